@@ -1,0 +1,5 @@
+pub mod diverge;
+pub mod durations;
+pub mod filter;
+pub mod list;
+pub mod stats;

@@ -1,0 +1,83 @@
+//! The `obs` command. It only renders what `obstrace-core` returns.
+
+mod commands;
+mod output;
+mod reading;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use obstrace_core::text::{defuse, mask};
+
+/// Finds the first step that went wrong in a Claude Code or agent run.
+#[derive(Parser)]
+#[command(name = "obs", version, after_help = "Start with `obs list`. Exit status: 0 fine, 1 a divergence, 2 trouble.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List prompts, newest first
+    List(commands::list::Args),
+    /// Show a prompt's events as a numbered tree
+    Filter(commands::filter::Args),
+    /// Name the first step that went wrong
+    Diverge(commands::diverge::Args),
+    /// Show where the time went
+    Durations(commands::durations::Args),
+    /// Count calls, tokens and cost
+    Stats(commands::stats::Args),
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended, short of trouble.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Fine = 0,
+    Diverged = 1,
+}
+
+const TROUBLE: u8 = 2;
+
+/// Runs `obs` with these arguments, the first being the program's name, and returns its exit status.
+pub fn run(args: Vec<OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { TROUBLE } else { Exit::Fine as u8 };
+        }
+    };
+    match dispatch(cli.command) {
+        Ok(exit) => exit as u8,
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            Exit::Fine as u8
+        }
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "obs: {}", mask(&defuse(&format!("{error:#}"))));
+            TROUBLE
+        }
+    }
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Exit> {
+    match command {
+        Command::List(args) => args.run(),
+        Command::Filter(args) => args.run(),
+        Command::Diverge(args) => args.run(),
+        Command::Durations(args) => args.run(),
+        Command::Stats(args) => args.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "obs", &mut script);
+            output::print(&script)?;
+            Ok(Exit::Fine)
+        }
+    }
+}

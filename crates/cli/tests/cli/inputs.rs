@@ -1,0 +1,76 @@
+//! The same run, however it was saved or handed over.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::support::{Obs, REFERENCE, repository};
+
+fn hook_log() -> String {
+    std::fs::read_to_string(repository().join(REFERENCE).join("hooks.jsonl")).unwrap()
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn every_way_to_save_a_hook_log_gives_the_same_durations() {
+    let (obs, log) = (Obs::new(), hook_log());
+    let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let wrapped = |event: &Value| json!({"timestamp": event["ts"], "hook": event["hook_event_name"], "payload": event});
+    let variants: [(&str, Vec<u8>); 5] = [
+        ("log.gz", gzip(&log)),
+        ("array.json", format!("{:#}", json!(events)).into()),
+        ("indented.log", events.iter().map(|event| format!("{event:#}\r\n")).collect::<String>().into()),
+        ("wrapped", events.iter().map(|event| format!("{}\n", wrapped(event))).collect::<String>().into()),
+        ("powershell.txt", format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+    ];
+    let expected = obs.json(&["durations", &obs.write("plain.jsonl", &log)])["prompts"].clone();
+    assert!(expected[0]["breakdown_ms"]["model"].as_u64() > Some(13_000));
+    for (name, content) in variants {
+        assert_eq!(obs.json(&["durations", &obs.write(name, &content)])["prompts"], expected, "{name}");
+        let piped: Value =
+            serde_json::from_str(&obs.pipe(&["durations", "-", "--format", "json"], &content).stdout).unwrap();
+        assert_eq!(piped["prompts"], expected, "{name} on stdin");
+    }
+}
+
+#[test]
+fn sessions_in_one_log_are_told_apart() {
+    let obs = Obs::new();
+    let other = std::fs::read_to_string(repository().join("fixtures/recordings/mcp-tool/hooks.jsonl")).unwrap();
+    let log = hook_log();
+    let mixed: String = log.lines().zip(other.lines()).map(|(a, b)| format!("{a}\n{b}\n")).collect();
+    let report = obs.json(&["list", &obs.write("mixed.jsonl", mixed)]);
+    assert_eq!([&report["prompts"][0]["tool_calls"], &report["prompts"][1]["tool_calls"]], [4, 4]);
+}
+
+#[test]
+fn half_a_last_line_is_reported_with_its_place() {
+    let (obs, log) = (Obs::new(), hook_log());
+    let ran = obs.run(&["list", &obs.write("cut.jsonl", &log[..log.len() - 20])]);
+    assert_eq!(ran.status, 0);
+    assert!(
+        ran.stderr.contains(&format!("cut.jsonl:{}: the file ends inside this record", log.lines().count())),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn trouble_says_what_to_do() {
+    let obs = Obs::new();
+    for (args, words) in [
+        (vec!["list"], "no trace in"),
+        (vec!["list", "missing"], "cannot read missing"),
+        (vec!["list", "Cargo.toml"], "no trace in Cargo.toml"),
+        (vec!["filter", "-p", "zz", REFERENCE], "`obs list` shows"),
+        (vec!["filter", "-p", "3", "fixtures/recordings/multi-turn"], "3f75b3de"),
+    ] {
+        let ran = obs.run(&args);
+        assert_eq!((ran.status, ran.stderr.contains(words)), (2, true), "{args:?}: {}", ran.stderr);
+    }
+}

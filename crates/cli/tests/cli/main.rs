@@ -1,0 +1,5 @@
+//! Runs the built `obs` as a user would, one module for each subject.
+
+mod conformance;
+mod inputs;
+mod support;
