@@ -30,6 +30,8 @@ enum Command {
     Durations(commands::durations::Args),
     /// Count calls, tokens and cost
     Stats(commands::stats::Args),
+    /// Write one HTML file that shows prompts step by step
+    Report(commands::report::Args),
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
 }
@@ -73,6 +75,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Diverge(args) => args.run(),
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),
+        Command::Report(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "obs", &mut script);

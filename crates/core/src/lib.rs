@@ -25,6 +25,7 @@ pub mod folders;
 mod formats;
 mod json;
 mod problems;
+pub mod report;
 mod selection;
 pub mod text;
 mod time;
@@ -32,6 +33,7 @@ pub mod timing;
 mod traces;
 pub mod tree;
 pub mod usage;
+pub mod walk;
 
 pub use catalogue::Input;
 pub use config::Config;

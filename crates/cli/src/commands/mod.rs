@@ -2,4 +2,5 @@ pub mod diverge;
 pub mod durations;
 pub mod filter;
 pub mod list;
+pub mod report;
 pub mod stats;

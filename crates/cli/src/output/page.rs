@@ -3,7 +3,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use obstrace_core::Problems;
-use obstrace_core::text::{Secrets, defuse};
+use obstrace_core::text::Secrets;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub const PLAIN: Style = Style::new();
@@ -28,9 +28,8 @@ impl Page {
         Self { text: String::new(), width: width.max(40), secrets }
     }
 
-    /// Escapes go first, since one could split a credential.
     fn clean(&self, text: &str) -> String {
-        self.secrets.text(&defuse(text)).replace('\t', "    ")
+        self.secrets.clean(text).replace('\t', "    ")
     }
 
     /// Safe text on one line, at most `width` columns wide.

@@ -113,6 +113,11 @@ impl Secrets {
         }
     }
 
+    /// Defused and masked. Escapes go first, since one could split a credential.
+    pub fn clean(self, text: &str) -> String {
+        self.text(&super::defuse(text)).into_owned()
+    }
+
     /// Masks every string and key, and the whole value under a key such as `password`.
     pub fn value(self, value: &mut Value) {
         match value {

@@ -1,6 +1,7 @@
 //! Making trace text safe to show: credentials masked, control characters defused, length bounded.
 
 mod mask;
+pub mod show;
 
 use std::borrow::Cow;
 

@@ -1,7 +1,6 @@
 use obstrace_core::PromptTree;
 use obstrace_core::text::duration;
 use obstrace_core::tree::Event;
-use serde_json::Value;
 
 use crate::output::{BOLD, DIM, PLAIN, Page, show};
 
@@ -13,7 +12,7 @@ pub fn draw(page: &mut Page, tree: &PromptTree, event: &Event) {
     let facts = [
         Some(format!("#{} {}", event.n, view.name.take().unwrap_or_else(|| event.label()))),
         view.outcome.map(|outcome| outcome.to_string()),
-        event.response().map(super::tree::about),
+        event.response().map(show::about),
         view.stop_reason,
         view.duration_ms.map(duration),
         view.run_ms.map(|millis| format!("ran {}", duration(millis))),
@@ -26,7 +25,7 @@ pub fn draw(page: &mut Page, tree: &PromptTree, event: &Event) {
     }
     let input = view.input.map(|mut input| {
         page.secrets.value(&mut input);
-        arguments(&input)
+        show::arguments(&input)
     });
     let thinking = view.thinking.map(|text| if text.is_empty() { "(not recorded)".to_owned() } else { text });
     for (title, text) in [("input", input), ("thinking", thinking), ("text", view.text), ("output", view.output)] {
@@ -35,17 +34,5 @@ pub fn draw(page: &mut Page, tree: &PromptTree, event: &Event) {
             page.line(BOLD, title);
             page.block(PLAIN, 2, if text.is_empty() { "(empty)" } else { &text });
         }
-    }
-}
-
-/// Strings as they are, so that a file's content or a script reads as it would in an editor.
-fn arguments(input: &Value) -> String {
-    let field = |(key, value): (&String, &Value)| match value {
-        Value::String(text) if text.contains('\n') => format!("{key}:\n  {}", text.replace('\n', "\n  ")),
-        other => format!("{key}: {}", other.as_str().map_or_else(|| format!("{other:#}"), str::to_owned)),
-    };
-    match input {
-        Value::Object(fields) => fields.iter().map(field).collect::<Vec<_>>().join("\n"),
-        other => other.as_str().map_or_else(|| other.to_string(), str::to_owned),
     }
 }

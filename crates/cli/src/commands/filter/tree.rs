@@ -1,6 +1,6 @@
 use obstrace_core::PromptTree;
-use obstrace_core::text::{compact, excerpt};
-use obstrace_core::tree::{Response, Step};
+use obstrace_core::text::excerpt;
+use obstrace_core::tree::Step;
 
 use crate::output::{DIM, Page, Table, show};
 
@@ -12,7 +12,7 @@ pub fn draw(page: &mut Page, tree: &PromptTree) {
     for event in tree.events() {
         let indent = "  ".repeat(event.depth as usize);
         let (what, result) = match &event.step {
-            Step::Model(response) => (about(response), response.stop_reason.as_deref().unwrap_or("").to_owned()),
+            Step::Model(response) => (show::about(response), response.stop_reason.as_deref().unwrap_or("").to_owned()),
             Step::Tool(call) => (show::headline(tree, event), show::outcome(call)),
             Step::Agent(agent) => (show::headline(tree, event), agent.ended.to_string()),
             Step::Prompt(_) | Step::Notice(_) => (show::headline(tree, event), String::new()),
@@ -42,18 +42,4 @@ pub fn draw(page: &mut Page, tree: &PromptTree) {
         page.line(DIM, "~ may include a wait for permission");
     }
     page.blind_spots(&tree.blind_spots());
-}
-
-pub fn about(response: &Response) -> String {
-    let tokens = response.usage.map(|usage| {
-        format!("{} in, {} out", compact(usage.total() - usage.output_tokens), compact(usage.output_tokens))
-    });
-    let facts = [
-        response.model.as_deref().map(str::to_owned),
-        response.effort.as_deref().map(str::to_owned),
-        tokens,
-        response.inferred.then(|| "inferred".to_owned()),
-        response.auxiliary.then(|| "the client's own request".to_owned()),
-    ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -1,0 +1,115 @@
+//! Self-contained HTML: the report on any number of prompts, and views of one prompt for a notebook.
+//!
+//! Each function returns a whole document, which makes no request. Trace text in it is escaped and defused.
+
+mod charts;
+mod document;
+mod overview;
+mod page;
+mod plan;
+mod steps;
+mod survey;
+mod verdict;
+
+use maud::html;
+
+use crate::diverge::{Confidence, Verdict};
+use crate::text::Secrets;
+use crate::usage::Prices;
+use crate::walk::Walk;
+use crate::{Prompt, PromptTree, Result, Scan, Traces};
+use page::Page;
+use plan::Plan;
+use survey::Survey;
+
+/// With this many steps a report stays near 20 MB.
+pub const DEFAULT_MAX_STEPS: usize = 20_000;
+
+/// Writes the command line that runs an `obs` subcommand on the prompt with this id.
+pub type Command<'a> = &'a (dyn Fn(&str, &str) -> String + Sync);
+
+/// How to make a report.
+pub struct Report<'a> {
+    /// The verdicts on the selected prompts of one family, in their order.
+    pub judge: &'a (dyn Fn(&[Prompt]) -> Vec<Verdict> + Sync),
+    pub command: Command<'a>,
+    pub prices: &'a Prices,
+    pub secrets: Secrets,
+    /// Prompts get a page of their own, the worst first, until their steps add up to this.
+    pub max_steps: usize,
+}
+
+/// A finished report.
+#[derive(Debug, Default)]
+pub struct Rendered {
+    pub html: String,
+    pub prompts: usize,
+    pub diverged: usize,
+    /// What did not fit, in plain sentences. The report says the same.
+    pub left_out: Vec<String>,
+}
+
+impl Report<'_> {
+    /// Reads the traces twice, to sum them up and then to draw the prompts that fit, so that memory stays bounded.
+    pub fn render(&self, traces: &Traces) -> Result<Scan<Rendered>> {
+        let Scan { found: mut survey, problems } = traces.reduce(|prompts| Survey::of(prompts, self), Survey::merge)?;
+        survey.keep_worst();
+        let plan = Plan::new(&survey, self.max_steps);
+        let draw = |prompt: &Prompt| {
+            let (index, key) = plan.page_of(prompt)?;
+            let walk = Walk::new(prompt.clone(), survey.rows[index].verdict.clone(), self.secrets);
+            let page = Page { walk, plan: &plan, command: Some(self.command) };
+            Some((key, page.whole(self.prices.of_prompt(prompt).and_then(|cost| cost.usd()))))
+        };
+        let pages: Vec<_> = traces.map(draw)?.found.into_iter().flatten().collect();
+        let left_out = plan.left_out(&survey);
+        let footer = document::footer(&problems, self.secrets);
+        let html = match &pages[..] {
+            [(_, page)] if survey.prompts == 1 => document::report(&survey.title(), page, &footer),
+            _ => {
+                let body = html! {
+                    div #overview { (overview::draw(&survey, &plan, &left_out, self)) }
+                    div #page {}
+                    // As the text of a script, a page costs nothing until it is opened.
+                    @for (key, page) in &pages { script type="text/html" data-page=(key) { (page) } }
+                };
+                document::report(&survey.title(), &body, &footer)
+            }
+        };
+        Ok(Scan { found: Rendered { html, prompts: survey.prompts, diverged: survey.diverged, left_out }, problems })
+    }
+}
+
+/// One prompt: its verdict, its time and its steps.
+pub fn prompt(prompt: &Prompt, verdict: &Verdict, secrets: Secrets) -> String {
+    view(prompt, verdict, secrets, &Plan::of_one(prompt), |page| page.whole(None))
+}
+
+/// Where one prompt's time went, with the waterfall of its steps.
+pub fn durations(prompt: &Prompt, secrets: Secrets) -> String {
+    let unjudged = Verdict::new(prompt, Vec::new(), Confidence::High);
+    view(prompt, &unjudged, secrets, &Plan::of_one(prompt), |page| html! { (page.steps()) })
+}
+
+/// The verdict on one prompt, with its evidence.
+pub fn verdict(prompt: &Prompt, verdict: &Verdict, secrets: Secrets) -> String {
+    view(prompt, verdict, secrets, &Plan::default(), |page| page.verdict())
+}
+
+/// A document in a sandboxed frame, for a page that is not ours. The reader can drag it to another height.
+pub fn iframe(document: &str, height_px: u32) -> String {
+    let style = format!("width:100%;height:{height_px}px;border:0;resize:vertical");
+    html! { iframe title="obs" sandbox="allow-scripts" style=(style) srcdoc=(document) {} }.into_string()
+}
+
+fn view(prompt: &Prompt, verdict: &Verdict, secrets: Secrets, plan: &Plan, draw: fn(&Page) -> maud::Markup) -> String {
+    let page = Page { walk: Walk::new(prompt.clone(), verdict.clone(), secrets), plan, command: None };
+    document::embedded(&draw(&page))
+}
+
+/// Ids alone do not tell prompts apart: two files may hold the same run.
+type Identity = (String, std::sync::Arc<str>);
+
+fn identity(tree: &PromptTree) -> Identity {
+    (tree.id.clone(), tree.event(1).map(|root| root.source().file.clone()).unwrap_or_default())
+}
