@@ -32,6 +32,8 @@ enum Command {
     Stats(commands::stats::Args),
     /// Write one HTML file that shows prompts step by step
     Report(commands::report::Args),
+    /// Write OpenTelemetry traces, a Perfetto timeline or tables
+    Export(commands::export::Args),
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +78,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),
         Command::Report(args) => args.run(),
+        Command::Export(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "obs", &mut script);

@@ -10,6 +10,8 @@ use crate::tree::{Origin, Prompt};
 use crate::{Error, Input, Problems, Result, Selection, folders};
 
 const MAX_MATCHES_SHOWN: usize = 10;
+/// How many families each thread reads before a stream hands them on.
+const FAMILIES_AHEAD: usize = 32;
 
 /// A set of recorded files. Opening it only finds and groups them; each pass over it reads one family at a
 /// time on each thread, so memory follows the largest session and not the whole.
@@ -121,9 +123,47 @@ impl Traces {
         if let Some(prompt) = &self.chosen {
             return Ok(Scan { found: view(std::slice::from_ref(prompt)), problems: self.problems.clone() });
         }
+        self.begin_pass();
+        let mut scan = self.read(&self.families, view, merge)?;
+        scan.problems.merge(self.problems.clone());
+        Ok(scan)
+    }
+
+    /// Hands what `view` makes of each family to `sink`, in order, and holds only a few results at a time.
+    /// The pass ends at the first error of `sink`, which is then what it found.
+    pub fn stream<T: Send, E>(
+        &self,
+        view: impl Fn(&[Prompt]) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<Scan<Result<(), E>>> {
+        let mut scan = Scan { found: Ok(()), problems: self.problems.clone() };
+        if let Some(prompt) = &self.chosen {
+            return Ok(Scan { found: sink(view(std::slice::from_ref(prompt))), ..scan });
+        }
+        self.begin_pass();
+        for families in self.families.chunks(FAMILIES_AHEAD * rayon::current_num_threads()) {
+            let batch = self.read(families, |prompts| vec![view(prompts)], |all, more| all.extend(more))?;
+            scan.problems.merge(batch.problems);
+            scan.found = batch.found.into_iter().try_for_each(&mut sink);
+            if scan.found.is_err() {
+                break;
+            }
+        }
+        Ok(scan)
+    }
+
+    fn begin_pass(&self) {
+        self.progress.done.store(0, Relaxed);
+        self.progress.total.store(self.families.len(), Relaxed);
+    }
+
+    fn read<T: Send + Default>(
+        &self,
+        families: &[Family],
+        view: impl Fn(&[Prompt]) -> T + Sync,
+        merge: impl Fn(&mut T, T) + Sync,
+    ) -> Result<Scan<T>> {
         let progress = &self.progress;
-        progress.done.store(0, Relaxed);
-        progress.total.store(self.families.len(), Relaxed);
         let read = |family: &Family| {
             (!progress.cancelled.load(Relaxed)).then_some(())?;
             let (trees, problems) = family.read();
@@ -138,11 +178,9 @@ impl Traces {
             all.problems.merge(more.problems);
             Some(all)
         };
-        let scan = self.families.par_iter().with_max_len(64).map(read).try_reduce(Scan::default, join);
+        let scan = families.par_iter().with_max_len(64).map(read).try_reduce(Scan::default, join);
         progress.cancelled.store(false, Relaxed);
-        let mut scan = scan.ok_or(Error::Cancelled)?;
-        scan.problems.merge(self.problems.clone());
-        Ok(scan)
+        scan.ok_or(Error::Cancelled)
     }
 
     /// Without times, the last in the order of the files.

@@ -1,5 +1,6 @@
 pub mod diverge;
 pub mod durations;
+pub mod export;
 pub mod filter;
 pub mod list;
 pub mod report;

@@ -66,18 +66,23 @@ impl Page {
         let _ = writeln!(self.text, "{style}{text}{style:#}");
     }
 
-    /// Closes with what was skipped or guessed and the command to try next, and prints.
-    pub fn finish(mut self, problems: &Problems, next: Option<String>) -> io::Result<()> {
+    /// What was skipped or guessed, if anything was.
+    pub fn problems(&mut self, problems: &Problems) {
         let counts: Vec<_> = problems
             .counts()
             .map(|(problem, count)| format!("{} {count}", problem.to_string().replace('_', " ")))
             .collect();
-        if !counts.is_empty() || next.is_some() {
-            self.blank();
-        }
         if !counts.is_empty() {
             self.block(DIM, 0, &format!("skipped or guessed: {}", counts.join(", ")));
         }
+    }
+
+    /// Closes with what was skipped or guessed and the command to try next, and prints.
+    pub fn finish(mut self, problems: &Problems, next: Option<String>) -> io::Result<()> {
+        if problems.counts().next().is_some() || next.is_some() {
+            self.blank();
+        }
+        self.problems(problems);
         if let Some(next) = next {
             self.whole_line(&format!("next: {next}"));
         }

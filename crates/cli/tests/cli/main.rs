@@ -1,5 +1,6 @@
 //! Runs the built `obs` as a user would, one module for each subject.
 
 mod conformance;
+mod export;
 mod inputs;
 mod support;

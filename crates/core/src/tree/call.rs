@@ -73,18 +73,18 @@ impl Call {
     /// The command, path or query; else all arguments as `key=value`.
     pub fn argument(&self) -> String {
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        match self.arguments() {
-            Value::Null => String::new(),
-            Value::Object(fields) => match TELLING_KEYS.iter().find_map(|&key| Some((key, fields.get(key)?))) {
-                Some(("pattern", pattern)) if fields.contains_key("path") => {
-                    format!("{} in {}", text(pattern), text(&fields["path"]))
-                }
-                Some((_, value)) => text(value),
-                None => {
+        // The other arguments may hold a whole file, so they stay undecoded.
+        let field = |key| Some(text(&self.input.as_ref()?.part(key)?.value()));
+        match TELLING_KEYS.iter().find_map(|&key| Some((key, field(key)?))) {
+            Some(("pattern", pattern)) => field("path").map(|path| format!("{pattern} in {path}")).unwrap_or(pattern),
+            Some((_, value)) => value,
+            None => match self.arguments() {
+                Value::Null => String::new(),
+                Value::Object(fields) => {
                     fields.iter().map(|(key, value)| format!("{key}={}", text(value))).collect::<Vec<_>>().join(" ")
                 }
+                other => text(&other),
             },
-            other => text(&other),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Tokens and what they cost.
 
+mod bills;
 mod prices;
 mod stats;
 
@@ -7,6 +8,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
+pub use bills::Bill;
 pub use prices::{Cost, Price, Prices};
 pub(crate) use stats::entry;
 pub use stats::{Stats, ToolTotals, Totals};
