@@ -170,11 +170,14 @@ fn a_folder_gets_every_table_and_an_input_is_never_overwritten() {
     let (run, home) = (run_with(&obs, "hello"), obs.home.path().to_str().unwrap());
     for _ in 0..2 {
         export(&obs, &["jsonl", home, "-o", &format!("{home}/tables/")]);
+        for format in ["otlp-json", "otlp-proto", "perfetto", "csv"] {
+            export(&obs, &[format, home, "-o", &format!("{home}/{format}")]);
+        }
     }
     assert_eq!(std::fs::read_dir(obs.home.path().join("tables")).unwrap().count(), 4);
 
     let before = std::fs::read(&run).unwrap();
     let ran = obs.run(&["export", "--format", "csv", home, "-o", &run]);
-    assert!(ran.status == 2 && ran.stderr.contains("one of the traces"), "{}", ran.stderr);
+    assert!(ran.status == 2 && ran.stderr.contains("holds a trace"), "{}", ran.stderr);
     assert_eq!(std::fs::read(&run).unwrap(), before);
 }

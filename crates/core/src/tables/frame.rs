@@ -93,7 +93,7 @@ impl<'r, R> Builder<'r, R> {
             let text = cell(row)?;
             last.take_if(|(seen, _)| seen.as_ref() != text.as_ref());
             let (_, clean) = last.get_or_insert_with(|| {
-                let clean = secrets.text(&defuse(text.as_ref())).into();
+                let clean = secrets.clean(text.as_ref()).into();
                 (text, clean)
             });
             Some(clean.clone())
@@ -112,7 +112,7 @@ impl<'r, R> Builder<'r, R> {
             let text = cell(row)?;
             let text = text.as_ref().trim_start();
             let start = &text[..text.floor_char_boundary(MASKED_BYTES)];
-            Some(excerpt(&secrets.text(&defuse(start)), OPENING_LENGTH).into())
+            Some(excerpt(&secrets.clean(start), OPENING_LENGTH).into())
         });
     }
 

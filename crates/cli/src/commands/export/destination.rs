@@ -1,32 +1,27 @@
 //! Where an export goes: stdout, a file, or a folder of files.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use obstrace_core::{Selection, Traces, folders};
-
-use crate::reading::Reading;
+use obstrace_core::{Selection, Traces};
 
 pub struct Destination {
     /// `None` for stdout.
     path: Option<PathBuf>,
     pub is_folder: bool,
-    /// Files and folders that were read.
-    inputs: Vec<PathBuf>,
     /// Opened at the first write, so that a failure before it leaves an earlier export as it was.
     open: Option<(PathBuf, File)>,
 }
 
 impl Destination {
-    pub fn new(path: Option<PathBuf>, reading: &Reading, traces: &Traces) -> Self {
+    pub fn new(path: Option<PathBuf>) -> Self {
         let path = path.filter(|path| path.as_os_str() != "-");
         let is_folder = path
             .as_ref()
             .is_some_and(|path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator));
-        let named = if reading.paths.is_empty() { folders::default_inputs() } else { reading.paths.clone() };
-        Self { path, is_folder, inputs: named.into_iter().chain(traces.files().concat()).collect(), open: None }
+        Self { path, is_folder, open: None }
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -55,16 +50,20 @@ impl Destination {
     }
 
     fn create(&self, path: &Path) -> anyhow::Result<File> {
-        anyhow::ensure!(!self.is_input(path), "it is one of the traces that are read; write somewhere else");
+        anyhow::ensure!(!holds_a_trace(path), "it holds a trace; choose another file with -o");
         if let Some(folder) = self.path().filter(|_| self.is_folder) {
             std::fs::create_dir_all(folder)?;
         }
         Ok(File::create(path)?)
     }
+}
 
-    fn is_input(&self, path: &Path) -> bool {
-        let is_read =
-            |real: PathBuf| self.inputs.iter().flat_map(|input| input.canonicalize()).any(|it| real.starts_with(it));
-        path.is_file() && Traces::open([path], Selection::default()).is_ok() && path.canonicalize().is_ok_and(is_read)
-    }
+/// A slip such as `-o *.jsonl` must not cost a trace. An earlier export may go, though it reads as OTLP.
+fn holds_a_trace(path: &Path) -> bool {
+    let is_export = || {
+        let mut start = Vec::new();
+        let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+        String::from_utf8_lossy(&start).contains(r#""scopeSpans":[{"scope":{"name":"obs","#)
+    };
+    path.is_file() && !is_export() && Traces::open([path], Selection::default()).is_ok()
 }

@@ -65,7 +65,7 @@ impl Args {
             "--table and --payloads go with --format csv or jsonl"
         );
         let traces = self.reading.open()?;
-        let destination = Destination::new(self.output, &self.reading, &traces);
+        let destination = Destination::new(self.output);
         let mut export =
             Export { reading: &self.reading, traces: &traces, destination, problems: None, notes: Vec::new() };
         match self.format {

@@ -16,7 +16,7 @@ impl Texts {
     }
 
     pub fn within(self, text: &str, bytes: usize) -> String {
-        cut(self.0.text(&defuse(text)).into_owned(), bytes)
+        cut(self.0.clean(text), bytes)
     }
 
     /// The value, or the start of its JSON as a string where it is too long.
