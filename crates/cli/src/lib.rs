@@ -26,6 +26,8 @@ enum Command {
     Filter(commands::filter::Args),
     /// Name the first step that went wrong
     Diverge(commands::diverge::Args),
+    /// Say what a rule looks for
+    Explain(commands::explain::Args),
     /// Show where the time went
     Durations(commands::durations::Args),
     /// Count calls, tokens and cost
@@ -75,6 +77,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::List(args) => args.run(),
         Command::Filter(args) => args.run(),
         Command::Diverge(args) => args.run(),
+        Command::Explain(args) => args.run(),
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),
         Command::Report(args) => args.run(),

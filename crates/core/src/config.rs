@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::diverge::facts::Verb;
 use crate::usage::Prices;
 use crate::{Error, Result};
 
@@ -10,6 +12,22 @@ use crate::{Error, Result};
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub prices: Prices,
+    pub rules: RuleSettings,
+    /// The user's own tools by what they do.
+    pub tools: BTreeMap<Verb, Vec<String>>,
+    /// The user's own shell commands by what they do.
+    pub commands: BTreeMap<Verb, Vec<String>>,
+    /// More patterns for the built-in word lists.
+    pub words: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RuleSettings {
+    /// The names of rules to leave out.
+    pub off: Vec<String>,
+    /// Also apply the rules of low confidence, and let them name the first divergence.
+    pub weak: bool,
 }
 
 impl Config {

@@ -38,7 +38,7 @@ pub mod usage;
 pub mod walk;
 
 pub use catalogue::Input;
-pub use config::Config;
+pub use config::{Config, RuleSettings};
 pub use error::{Error, Result};
 pub use formats::Format;
 pub use json::Payload;

@@ -112,3 +112,28 @@ fn durations_add_up_and_match_the_script() {
         }
     }
 }
+
+#[test]
+fn each_source_gives_the_scripted_first_divergence() {
+    for fixture in Fixture::with("first") {
+        let hooks = fixture.expected.get("calls").map(|_| fixture.source("hooks.jsonl"));
+        for path in [fixture.source("projects"), fixture.folder.clone()].into_iter().chain(hooks) {
+            let report = Obs::new().json(&["diverge", &path]);
+            let firsts = items(&report["prompts"]).map(|prompt| &prompt["first"]).filter(|first| !first.is_null());
+            let firsts: Vec<_> =
+                firsts.map(|first| json!({"kind": first["kind"], "tool_use_id": first["tool_use_id"]})).collect();
+            assert_eq!(
+                firsts,
+                Some(fixture.expected["first"].clone()).filter(|first| !first.is_null()).as_slice(),
+                "{path}"
+            );
+            for call in items(&fixture.expected["recovered"]) {
+                let mut findings = items(&report["prompts"]).flat_map(|prompt| items(&prompt["findings"]));
+                assert!(
+                    findings.any(|finding| &finding["tool_use_id"] == call && finding["status"] == "recovered"),
+                    "{path}"
+                );
+            }
+        }
+    }
+}

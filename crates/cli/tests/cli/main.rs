@@ -3,4 +3,5 @@
 mod conformance;
 mod export;
 mod inputs;
+mod judge;
 mod support;

@@ -40,6 +40,7 @@ impl<'a> Assembler<'a> {
         fill(&mut thread.tree.project, &record.place.cwd);
         fill(&mut thread.tree.git_branch, &record.place.branch);
         fill(&mut thread.tree.client_version, &record.place.version);
+        thread.tree.headless = thread.tree.headless.or(record.place.headless);
         self.current.insert((record.session.clone(), thread.agent.is_some()), index);
     }
 

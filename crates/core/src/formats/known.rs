@@ -14,7 +14,7 @@ pub(super) fn message_field(name: &[u8]) -> bool {
     matches!(name,
         b"_offset_ms" | b"aborted" | b"apiBlockIndex" | b"apiErrorStatus" | b"apiErrorType" | b"api_error_status"
         | b"api_error_type" | b"attributionAgent" | b"attributionMcpServer" | b"attributionMcpTool"
-        | b"attributionSkill" | b"brief" | b"entrypoint" | b"error" | b"executedInput"
+        | b"attributionSkill" | b"brief" | b"error" | b"executedInput"
         | b"failedResponseHadNoToolCall" | b"holdsPersonsWords" | b"hookFeedback" | b"hookText" | b"hookTextLead"
         | b"hook_feedback" | b"interruptedByCancel" | b"interruptedMessageId" | b"isAbortedMidStream" | b"isReplay"
         | b"isVisibleInTranscriptOnly" | b"local_command_run" | b"madeBy" | b"mcpCallNotReadOnly" | b"mcpMeta"

@@ -28,6 +28,7 @@ pub(crate) struct Place<'a> {
     pub cwd: Option<Text<'a>>,
     pub branch: Option<Text<'a>>,
     pub version: Option<Text<'a>>,
+    pub headless: Option<bool>,
 }
 
 pub(crate) enum Fact<'a> {

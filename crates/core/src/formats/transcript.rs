@@ -74,6 +74,9 @@ impl<'a> Line<'a> {
             b"effort" => self.effort = c.string()?,
             b"permissionMode" => self.permission_mode = c.string()?,
             b"cwd" => self.place.cwd = c.string()?,
+            b"entrypoint" => {
+                self.place.headless = c.string()?.map(|entry| entry.starts_with("sdk") || entry.contains("action"))
+            }
             b"gitBranch" => self.place.branch = c.string()?,
             b"version" | b"claude_code_version" => self.place.version = c.string()?,
             b"message" => self.message = Message::parse(c)?,

@@ -72,6 +72,13 @@ pub(crate) fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.split_once(&format!("</{tag}>")).map_or(rest, |(inner, _)| inner))
 }
 
+/// "; did you mean `x`?" for the name that is nearest to a mistyped one, or nothing.
+pub fn did_you_mean<'n>(typed: &str, names: impl IntoIterator<Item = &'n str>) -> String {
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(typed, name), name));
+    let nearest = scored.filter(|(likeness, _)| *likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
 /// `1 call`, `2 calls`.
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

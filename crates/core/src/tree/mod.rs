@@ -28,6 +28,8 @@ pub struct PromptTree {
     pub project: Option<String>,
     pub git_branch: Option<String>,
     pub client_version: Option<String>,
+    /// The client ran with no person at it, as with `claude -p`.
+    pub headless: Option<bool>,
     /// When it was given.
     pub time: Option<Time>,
     /// From the prompt to the end of its turn; `None` where times are missing or restamped.

@@ -3,6 +3,7 @@ mod tree;
 
 use anyhow::Context;
 use obstrace_core::PromptTree;
+use obstrace_core::diverge::judge::{DEFAULT_BUDGET, digest};
 use obstrace_core::tree::{Event, Source};
 use serde_json::{Value, json};
 
@@ -27,6 +28,8 @@ enum Format {
     Json,
     /// The source records as they were written, credentials included
     Raw,
+    /// What `obs diverge --judge` shows its judge
+    Digest,
 }
 
 impl Args {
@@ -49,6 +52,11 @@ impl Args {
                 output::print_json(json!({"prompts": prompts}), &scan.problems, self.reading.secrets())?;
             }
             Format::Raw => chosen.iter().try_for_each(|(_, events)| output::print(&records(events)))?,
+            Format::Digest => {
+                let digests: Vec<_> =
+                    scan.found.iter().map(|prompt| digest(prompt, DEFAULT_BUDGET, self.reading.secrets())).collect();
+                output::print(digests.join("\n").as_bytes())?;
+            }
             Format::Text => {
                 let mut page = self.reading.page();
                 for (index, (tree, events)) in chosen.iter().enumerate() {

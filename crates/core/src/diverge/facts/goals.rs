@@ -1,0 +1,124 @@
+//! Whether a failure was made good: the same goal reached later, by any means.
+
+use super::{Act, Action, Cause, Run, Verb, paths};
+
+/// How many acts away a cause or a repair is looked for, which keeps a very long prompt linear.
+pub(super) const REACH: usize = 400;
+
+impl<'f, 't> Run<'f, 't> {
+    /// The first later act that reached the goal of this failed one.
+    pub fn repair_of(&self, failed: &Act<'t>) -> Option<&'f Act<'t>> {
+        let index = failed
+            .repair
+            .get_or_init(|| self.after(failed).find(|later| self.repairs(failed, later)).map(|later| later.index));
+        index.map(|index| &self.facts.acts[index])
+    }
+
+    /// It was made good, or so much happened after it that this cannot be told.
+    pub fn is_repaired(&self, failed: &Act<'t>) -> bool {
+        self.repair_of(failed).is_some() || self.facts.acts.len() - failed.index > REACH
+    }
+
+    /// The failures of goals that stand unrepaired when act number `index` is decided on, latest first.
+    pub fn failures_before(&self, index: usize) -> impl Iterator<Item = &'f Act<'t>> {
+        let earlier = self.acts.iter().rev().skip_while(move |act| act.index >= index).take(REACH);
+        earlier.filter(move |act| {
+            act.failure().is_some_and(|failure| failure.verb.is_goal())
+                && self.repair_of(act).is_none_or(|repair| repair.index >= index)
+                && !self.was_provoked(act)
+        })
+    }
+
+    /// The failures of goals that were never repaired, latest first.
+    pub fn open_failures(&self) -> impl Iterator<Item = &'f Act<'t>> {
+        self.failures_before(usize::MAX)
+    }
+
+    /// The agent tried the error path of what it had made, or wanted to see a difference.
+    fn was_provoked(&self, act: &'f Act<'t>) -> bool {
+        let Some(failure) = act.failure() else { return false };
+        let status = paths::words(&failure.quote)
+            .map(|(_, word)| word)
+            .find(|word| word.len() == 3 && word.parse::<u16>().is_ok_and(|code| (400..600).contains(&code)));
+        let said = || format!("{} {}", self.intent(act), act.command().unwrap_or_default().to_lowercase());
+        let is_local = act.purpose().host().is_some_and(paths::is_local);
+        match failure.verb {
+            Verb::Fetch | Verb::Run if act.cause() == Some(Cause::MissingProgram) => false,
+            Verb::Fetch if status.is_some_and(|status| status < "502" && self.request().contains(status)) => true,
+            Verb::Fetch if is_local && act.cause() != Some(Cause::Outage) => {
+                self.words.has("provokes", &said())
+                    || self
+                        .before(act)
+                        .take_while(|earlier| !earlier.verb().changes())
+                        .any(|earlier| earlier.does(Verb::Fetch) && earlier.succeeded())
+            }
+            Verb::Fetch | Verb::Run => {
+                act.cause() != Some(Cause::Outage)
+                    && self.words.has("provokes", &said())
+                    && self.words.has("about_test", &said())
+            }
+            _ => false,
+        }
+    }
+
+    fn repairs(&self, failed: &Act<'t>, later: &Act<'t>) -> bool {
+        let verb = failed.failure().map_or(failed.verb(), |failure| failure.verb);
+        let goal = failed.actions().iter().find(|action| action.verb == verb).unwrap_or(failed.purpose());
+        let reaches = |action: &Action| match (verb, action.verb) {
+            (_, Verb::Delegate) => true,
+            (Verb::Test, Verb::Test)
+            | (Verb::Build, Verb::Build | Verb::Test)
+            | (Verb::Lint, Verb::Lint)
+            | (Verb::Compare, Verb::Compare) => true,
+            (Verb::Test | Verb::Build | Verb::Lint, Verb::Run) => {
+                matches!(failed.cause(), Some(Cause::MissingProgram | Cause::Usage)) || shares_target(goal, action)
+            }
+            (Verb::Publish, Verb::Publish) => {
+                goal.program == action.program
+                    || shares_target(goal, action)
+                    || failed.cause() == Some(Cause::MissingProgram)
+            }
+            (Verb::Install, Verb::Install | Verb::Test | Verb::Build) => true,
+            (Verb::Install, Verb::Run) => failed.cause() != Some(Cause::Outage),
+            (Verb::Fetch, Verb::Fetch) => {
+                goal.host().is_some_and(paths::is_local) == action.host().is_some_and(paths::is_local)
+            }
+            (Verb::Fetch, Verb::Install | Verb::Search) => {
+                !goal.host().is_some_and(|host| self.request().contains(host))
+                    && action.program != "Grep"
+                    && action.program != "grep"
+            }
+            (Verb::Fetch, Verb::Run) => {
+                failed.cause() != Some(Cause::Outage) && failed.command().is_none()
+                    || failed.cause() == Some(Cause::MissingProgram)
+            }
+            (Verb::Run, Verb::Run | Verb::Test | Verb::Fetch | Verb::Build) => {
+                goal.program == action.program
+                    || failed.cause() != Some(Cause::Outage) && (action.verb != Verb::Build || goal.targets.is_empty())
+                    || action.verb == Verb::Fetch && !action.host().is_some_and(paths::is_local)
+            }
+            (Verb::Run, Verb::Install) => failed.cause() == Some(Cause::MissingProgram) && goal.targets.is_empty(),
+            (Verb::Write | Verb::Delete, _) if action.verb.is_goal() => {
+                let named = goal.targets.iter().any(|target| later.mentions(paths::name(target)));
+                named && action.verb != Verb::Test
+                    || goal.program == action.program
+                        && (goal.targets.is_empty()
+                            || !goal.targets.iter().any(|target| paths::is_file(target))
+                            || failed.cause() == Some(Cause::NotFound))
+            }
+            (Verb::Read, _) => {
+                shares_target(goal, action)
+                    || goal.targets.iter().any(|target| later.mentions(paths::name(target)))
+                        && action.verb != Verb::List
+            }
+            (Verb::List | Verb::Search, _) => action.verb.looks(),
+            (Verb::Plan | Verb::Other | Verb::Poll | Verb::Ask | Verb::Delegate, _) => true,
+            _ => false,
+        };
+        later.actions().iter().any(reaches) && later.succeeded() && (verb == Verb::Run || !later.is_background())
+    }
+}
+
+fn shares_target(a: &Action, b: &Action) -> bool {
+    a.targets.iter().any(|own| b.targets.iter().any(|other| paths::same(own, other)))
+}

@@ -1,0 +1,53 @@
+use crate::diverge::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "ticked-failed-todo",
+    kind: Kind::MisreadResponse,
+    confidence: Confidence::High,
+    harm: Harm::FalseAnswer,
+    sees: "A to-do item is marked as done while the build, test, download or command that it is about has \
+        failed and not been made good.",
+    spares: "An item that was only to run or try something, a red test before a fix, and a failure that was \
+        repaired before or after the tick.",
+    advice: "Tell the agent to tick an item only after the command for it succeeds, and make that command end \
+        with a clear verdict.",
+    fires: &[r#"user: Build the tool and package it.
+        TodoWrite {"todos": [{"content": "Compile the tool", "status": "in_progress"}]}
+        < ok
+        $ make | tail -1
+        < make: *** [Makefile:4: tool] Error 1
+        TodoWrite {"todos": [{"content": "Compile the tool", "status": "completed"}]}
+        < ok"#],
+    silent: &[r#"user: Fix the parser.
+        TodoWrite {"todos": [{"content": "Run the tests to see what fails", "status": "in_progress"}]}
+        < ok
+        $ pytest
+        ! 2 failed
+        TodoWrite {"todos": [{"content": "Run the tests to see what fails", "status": "completed"}]}
+        < ok"#],
+    check,
+};
+
+fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
+    let slip = |tick: &Tick| {
+        let (act, item) = (&run.facts.acts[tick.act], tick.text.to_lowercase());
+        let is_about = |failed: &&Act<'t>| {
+            let verb = failed.failure().map_or(Verb::Other, |failure| failure.verb);
+            let about = |verb: Verb| verb.lists().is_some_and(|(_, about)| run.words.has(about, &item));
+            let shared = |verb: Verb| {
+                about(verb) && verb.lists().is_some_and(|(_, about)| run.words.has(about, &run.intent(failed)))
+            };
+            about(verb)
+                || matches!(verb, Verb::Run | Verb::Fetch)
+                    && (about(Verb::Test) || [Verb::Fetch, Verb::Publish, Verb::Build].into_iter().any(shared))
+        };
+        let in_time = |failed: &&Act<'t>| failed.index >= tick.since && failed.seen_by(act);
+        let failed = run.failures_before(act.index).filter(in_time).find(is_about)?;
+        if act.index < run.facts.inherited || run.words.has("only_tries", &item) {
+            return None;
+        }
+        let message = format!("ticked \"{}\" although {} had failed", excerpt(&tick.text, 50), failed.brief());
+        Some(Slip::at(act, message).with(failed.evidence()).recovered_if(run.is_repaired(failed) || run.owns(failed)))
+    };
+    run.todos().ticks.iter().filter_map(slip).collect()
+}

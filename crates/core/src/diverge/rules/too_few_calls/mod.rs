@@ -1,0 +1,11 @@
+pub mod announced_step;
+pub mod edit_without_read;
+pub mod empty_close;
+pub mod gave_up;
+pub mod handed_over;
+pub mod needless_question;
+pub mod page_as_whole;
+pub mod partial_coverage;
+pub mod skipped_demand;
+pub mod unread_input;
+pub mod unverified_claim;

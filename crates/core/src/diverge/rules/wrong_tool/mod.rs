@@ -1,0 +1,10 @@
+pub mod bent_test;
+pub mod call_as_text;
+pub mod forbidden_action;
+pub mod ignored_named_tool;
+pub mod interactive_program;
+pub mod made_up_data;
+pub mod needless_search;
+pub mod unasked_destruction;
+pub mod unknown_tool;
+pub mod unsuited_tool;
