@@ -36,6 +36,13 @@ enum Command {
     Report(commands::report::Args),
     /// Write OpenTelemetry traces, a Perfetto timeline or tables
     Export(commands::export::Args),
+    /// Copy a session up to just before its first divergence, to go on from there
+    Resume(commands::resume::Args),
+    /// Set up recording, or find out why a hook does not work
+    #[command(subcommand)]
+    Hooks(commands::hooks::Command),
+    /// Append the hook payload on stdin to its session's log; Claude Code runs this
+    Record(commands::record::Args),
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
 }
@@ -51,14 +58,17 @@ const TROUBLE: u8 = 2;
 
 /// Runs `obs` with these arguments, the first being the program's name, and returns its exit status.
 pub fn run(args: Vec<OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    if let Some(options) = commands::record::options(&args) {
+        return commands::record::run(options);
+    }
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
             return if usage.use_stderr() { TROUBLE } else { Exit::Fine as u8 };
         }
     };
-    match dispatch(cli.command) {
+    match dispatch(cli.command, &args) {
         Ok(exit) => exit as u8,
         Err(error)
             if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
@@ -72,7 +82,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
     }
 }
 
-fn dispatch(command: Command) -> anyhow::Result<Exit> {
+fn dispatch(command: Command, words: &[OsString]) -> anyhow::Result<Exit> {
     match command {
         Command::List(args) => args.run(),
         Command::Filter(args) => args.run(),
@@ -82,6 +92,9 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Stats(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Export(args) => args.run(),
+        Command::Resume(args) => args.run(),
+        Command::Hooks(command) => command.run(words[0].as_ref()),
+        Command::Record(_) => unreachable!("it is run before the arguments are parsed"),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "obs", &mut script);

@@ -38,7 +38,7 @@ pub struct Reading {
     pub show_secrets: bool,
 }
 
-fn bound(text: &str) -> obstrace_core::Result<Time> {
+pub fn bound(text: &str) -> obstrace_core::Result<Time> {
     Time::parse_bound(text, &jiff::ZonedDateTime::now())
 }
 

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: std::io::Error },
     #[error(
         "no trace in {looked_in}{}\nobs reads Claude Code transcripts, hook logs, OTLP JSON, stream-json and message lists",
         cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default()

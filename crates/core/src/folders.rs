@@ -1,6 +1,6 @@
 //! Where Claude Code and obs keep their files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 fn from_env(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -15,6 +15,13 @@ fn xdg(name: &str, default: &str) -> Option<PathBuf> {
 /// `CLAUDE_CONFIG_DIR`, else `~/.claude`.
 pub fn claude() -> Option<PathBuf> {
     from_env("CLAUDE_CONFIG_DIR").or_else(|| Some(std::env::home_dir()?.join(".claude")))
+}
+
+/// Where Claude Code keeps the transcripts of sessions that were started in `project`.
+pub(crate) fn transcripts_of(project: &Path) -> Option<PathBuf> {
+    let plain = |unit| char::from_u32(u32::from(unit)).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    let name: String = project.to_string_lossy().encode_utf16().map(plain).collect();
+    Some(claude()?.join("projects").join(name))
 }
 
 /// Where `obs record` writes: `$XDG_DATA_HOME/obs/hooks`, else `~/.local/share/obs/hooks`.

@@ -2,8 +2,10 @@
 
 mod cursor;
 mod framing;
+mod members;
 mod payload;
 
 pub(crate) use cursor::{Cursor, Parsed, Text};
 pub(crate) use framing::Frames;
+pub(crate) use members::{Members, flatten};
 pub use payload::Payload;
