@@ -10,6 +10,8 @@ use std::io::{ErrorKind, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use obstrace_core::text::{defuse, mask};
 
+pub use commands::diverge::explanation;
+
 /// Finds the first step that went wrong in a Claude Code or agent run.
 #[derive(Parser)]
 #[command(name = "obs", version, after_help = "Start with `obs list`. Exit status: 0 fine, 1 a divergence, 2 trouble.")]

@@ -87,6 +87,11 @@ impl Traces {
         self.chosen.is_some() || self.families.len() == 1
     }
 
+    /// What had to be skipped to find the files. Each pass reports these again.
+    pub fn problems(&self) -> &Problems {
+        &self.problems
+    }
+
     pub fn progress(&self) -> Arc<Progress> {
         self.progress.clone()
     }

@@ -4,11 +4,12 @@ mod table;
 
 use obstrace_core::Prompt;
 use obstrace_core::diverge::{Checker, Verdict};
+use obstrace_core::text::Secrets;
 use obstrace_core::tree::{Summary, short_id};
 use serde_json::json;
 
 use crate::Exit;
-use crate::output::{self, Format};
+use crate::output::{self, Format, Page};
 use crate::reading::Reading;
 
 #[derive(clap::Args)]
@@ -84,4 +85,11 @@ impl Args {
         }
         page.print_to_stderr();
     }
+}
+
+/// What `obs diverge` says about one prompt, without colour.
+pub fn explanation(prompt: &Prompt, verdict: &Verdict, secrets: Secrets) -> String {
+    let mut page = Page::new(secrets);
+    one::draw(&mut page, prompt, verdict);
+    page.plain()
 }
