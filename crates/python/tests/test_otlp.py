@@ -123,4 +123,3 @@ def test_phoenix_gives_back_each_tree_once(phoenix):
     assert set(got) == set(expected)
     tokens = sum(span["attributes"].get("llm.token_count.completion", 0) for span in back.values())
     assert tokens == obstrace.load(FIXTURES).requests.to_pandas().output_tokens.sum()
-    print(len(got), "spans came back")
