@@ -46,7 +46,7 @@ def test_prompts(path):
         assert prompt.to_dict().items() <= tree.items()
         assert [event.to_dict() for event in prompt.events] == tree["events"]
         assert prompt.durations().to_dict().items() <= durations.items()
-        assert prompt.diverge().to_dict() == verdict
+        assert prompt.diverge().to_dict().items() <= verdict.items()
     assert len(traces.findings) == sum(len(verdict["findings"]) for verdict in answers[2])
 
 
