@@ -10,7 +10,7 @@ use crate::{to_json, work};
 const PROMPT_HEIGHT: u32 = 720;
 const PART_HEIGHT: u32 = 480;
 
-#[pyclass(frozen, skip_from_py_object)]
+#[pyclass(frozen)]
 #[derive(Clone)]
 pub struct Prompt {
     prompt: core::Prompt,
