@@ -8,7 +8,7 @@ use crate::{to_json, work};
 
 /// Of the frames in a notebook, in pixels.
 const PROMPT_HEIGHT: u32 = 720;
-const PART_HEIGHT: u32 = 480;
+const PART_HEIGHT: u32 = 540;
 
 #[pyclass(frozen)]
 #[derive(Clone)]

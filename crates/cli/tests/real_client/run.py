@@ -50,7 +50,9 @@ class Trial:
 
     def obs(self, *words: str | Path) -> str:
         env = {"HOME": str(self.work), "CLAUDE_CONFIG_DIR": str(self.config), "PATH": str(self.work / "bin")}
-        ran = subprocess.run([self.program, *words], env=env, cwd=self.work, capture_output=True, text=True, check=False)
+        ran = subprocess.run(
+            [self.program, *words], env=env, cwd=self.work, capture_output=True, text=True, check=False
+        )
         if ran.returncode not in (0, 1):
             raise SystemExit(f"FAILED obs {words}: {ran.stderr}")
         return ran.stdout
