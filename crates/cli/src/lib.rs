@@ -32,8 +32,10 @@ enum Command {
     Explain(commands::explain::Args),
     /// Show where the time went
     Durations(commands::durations::Args),
-    /// Count calls, tokens and cost
+    /// Count calls, tokens, cost and permission waits, or study one tool
     Stats(commands::stats::Args),
+    /// Group the findings of many prompts by what deserves work
+    Triage(commands::triage::Args),
     /// Write one HTML file that shows prompts step by step
     Report(commands::report::Args),
     /// Write OpenTelemetry traces, a Perfetto timeline or tables
@@ -92,6 +94,7 @@ fn dispatch(command: Command, words: &[OsString]) -> anyhow::Result<Exit> {
         Command::Explain(args) => args.run(),
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),
+        Command::Triage(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Resume(args) => args.run(),

@@ -9,3 +9,4 @@ pub mod record;
 pub mod report;
 pub mod resume;
 pub mod stats;
+pub mod triage;

@@ -9,3 +9,4 @@ mod judge;
 mod record;
 mod resume;
 mod support;
+mod triage;

@@ -1,7 +1,12 @@
+mod permissions;
+mod tool;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use obstrace_core::diverge::Checker;
 use obstrace_core::text::compact;
+use obstrace_core::tools::Permissions;
 use obstrace_core::tree::Outcome;
 use obstrace_core::usage::{Prices, Stats, Totals};
 use obstrace_core::{Problem, Prompt, Usage};
@@ -17,23 +22,38 @@ const MAX_ROWS: usize = 12;
 pub struct Args {
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Show how this tool fares: errors, repeats, empty results, and what they suggest
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
     #[command(flatten)]
     reading: Reading,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let (prices, traces) = (self.reading.config()?.prices, self.reading.open()?);
+        let config = self.reading.config()?;
+        let (checker, traces) = (Checker::new(&config)?, self.reading.open()?);
+        if let Some(name) = &self.tool {
+            return tool::run(&self, name, &checker, &traces);
+        }
         let count = |prompts: &[Prompt]| {
-            let mut stats = Stats::default();
-            prompts.iter().for_each(|prompt| stats.add(prompt, &prices, &show::ZONE));
-            stats
+            let (mut stats, mut permissions) = (Stats::default(), Permissions::default());
+            for prompt in prompts {
+                stats.add(prompt, &config.prices, &show::ZONE);
+                permissions.add(prompt, &checker);
+            }
+            (stats, permissions)
         };
-        let scan = self.reading.scan(&traces, || traces.reduce(count, Stats::merge))?;
-        let stats = scan.found;
+        let merge = |all: &mut (Stats, Permissions), (stats, permissions)| {
+            all.0.merge(stats);
+            all.1.merge(permissions);
+        };
+        let scan = self.reading.scan(&traces, || traces.reduce(count, merge))?;
+        let (stats, permissions) = scan.found;
         if self.format == Format::Json {
             let mut body = json!(stats);
             body["totals"]["skipped_lines"] = json!(scan.problems.count(Problem::SkippedLines));
+            body["permissions"] = json!(permissions);
             body["prices_date"] = json!(Prices::date());
             output::print_json(body, &scan.problems, self.reading.secrets())?;
             return Ok(Exit::Fine);
@@ -49,7 +69,10 @@ impl Args {
         ] {
             draw_groups(&mut page, name, rows);
         }
-        page.finish(&scan.problems, Some(self.reading.command(&["durations"])))?;
+        permissions::draw(&mut page, &permissions);
+        let worst = stats.by_tool.iter().filter(|(_, tool)| tool.errors > 0).max_by_key(|(_, tool)| tool.errors);
+        let next = worst.map_or(vec!["durations"], |(name, _)| vec!["stats", "--tool", name]);
+        page.finish(&scan.problems, Some(self.reading.command(&next)))?;
         Ok(Exit::Fine)
     }
 }
