@@ -36,6 +36,8 @@ enum Command {
     Stats(commands::stats::Args),
     /// Group the findings of many prompts by what deserves work
     Triage(commands::triage::Args),
+    /// Walk through a prompt step by step
+    Replay(commands::replay::Args),
     /// Write one HTML file that shows prompts step by step
     Report(commands::report::Args),
     /// Write OpenTelemetry traces, a Perfetto timeline or tables
@@ -95,6 +97,7 @@ fn dispatch(command: Command, words: &[OsString]) -> anyhow::Result<Exit> {
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),
         Command::Triage(args) => args.run(),
+        Command::Replay(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Export(args) => args.run(),
         Command::Resume(args) => args.run(),

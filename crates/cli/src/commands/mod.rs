@@ -6,6 +6,7 @@ pub mod filter;
 pub mod hooks;
 pub mod list;
 pub mod record;
+pub mod replay;
 pub mod report;
 pub mod resume;
 pub mod stats;

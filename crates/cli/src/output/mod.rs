@@ -11,7 +11,7 @@ use obstrace_core::Problems;
 use obstrace_core::text::Secrets;
 use serde_json::{Value, json};
 
-pub use page::{BAD, BOLD, DIM, NOTE, PLAIN, Page};
+pub use page::{BAD, BOLD, DIM, NOTE, PLAIN, Page, cut, wrap};
 pub use progress::with_progress;
 pub use table::Table;
 

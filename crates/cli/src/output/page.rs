@@ -117,7 +117,7 @@ fn fitting(text: &str, width: usize) -> &str {
     &text[..end.map_or(text.len(), |(end, _)| end)]
 }
 
-pub(super) fn cut(text: &str, width: usize) -> String {
+pub fn cut(text: &str, width: usize) -> String {
     if text.len() <= width || text.width() <= width {
         text.to_owned()
     } else {
@@ -126,7 +126,7 @@ pub(super) fn cut(text: &str, width: usize) -> String {
 }
 
 /// Breaks at a space where there is one, and anywhere in Japanese.
-fn wrap(mut line: &str, width: usize) -> Vec<&str> {
+pub fn wrap(mut line: &str, width: usize) -> Vec<&str> {
     let mut rows = Vec::new();
     loop {
         let row = fitting(line, width);

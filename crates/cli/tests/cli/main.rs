@@ -7,6 +7,8 @@ mod inputs;
 mod install;
 mod judge;
 mod record;
+mod replay;
+mod report;
 mod resume;
 mod support;
 mod triage;

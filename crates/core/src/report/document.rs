@@ -12,13 +12,14 @@ use crate::text::{Secrets, show};
 const STYLE: &str = include_str!("assets/report.css");
 const SCRIPT: &str = include_str!("assets/report.js");
 
-const KEYS: [(&str, &str); 9] = [
+const KEYS: [(&str, &str); 10] = [
     ("j k", "Next and previous step, or prompt in the list"),
     ("Enter", "Unfold or fold"),
     ("d", "The first divergence"),
     ("e", "Its evidence"),
     ("m", "The next marked or failed step"),
     ("h l", "Hide and show a subagent's steps"),
+    ("s", "Hide and show those of all subagents"),
     ("/", "Search"),
     ("u", "Up to all prompts"),
     ("?", "These keys"),

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 
 use super::plan::Plan;
 use super::survey::{Row, Survey};
+use super::verdict::sentence;
 use super::{Report, charts};
 use crate::diverge::Kind;
 use crate::text::{Secrets, compact, duration, plural, show};
@@ -25,10 +26,7 @@ pub fn draw(survey: &Survey, plan: &Plan, left_out: &[String], report: &Report) 
         ("tool calls", totals.tool_calls.to_string()),
         ("tool errors", totals.tool_errors.to_string()),
         ("tokens", show::tokens(totals.usage)),
-        (
-            if totals.cost.estimated_usd > 0.0 { "estimated cost" } else { "cost" },
-            show::dollars(totals.usage.and(totals.cost.usd())),
-        ),
+        cost(totals),
     ];
     html! {
         header.heading {
@@ -49,6 +47,16 @@ pub fn draw(survey: &Survey, plan: &Plan, left_out: &[String], report: &Report) 
         div.pair { (time(survey, report.secrets)) (tokens(survey, report.secrets)) }
         (list(survey, plan, report.secrets))
     }
+}
+
+fn cost(totals: &Totals) -> (&'static str, String) {
+    let known = totals.cost.recorded_usd + totals.cost.estimated_usd;
+    let name = match totals.cost.usd() {
+        None => "cost of the models with a price",
+        Some(_) if totals.cost.estimated_usd > 0.0 => "estimated cost",
+        Some(_) => "cost",
+    };
+    (name, show::dollars(Some(known).filter(|&known| known > 0.0)))
 }
 
 fn time(survey: &Survey, secrets: Secrets) -> Markup {
@@ -149,7 +157,7 @@ fn row(row: &Row, plan: &Plan, secrets: Secrets, is_hidden: bool) -> Markup {
             }
             td data-sort=[row.verdict.harm().map(|harm| harm as u8)] {
                 @match first {
-                    Some(first) => { em.tag.symptom { (first.kind) } " " small { (one_line(secrets, &first.message)) } }
+                    Some(first) => { em.tag.symptom { (first.kind) } " " small { (sentence(&one_line(secrets, &first.message))) } }
                     None => small { "nothing found" },
                 }
             }

@@ -9,11 +9,13 @@ use super::{charts, verdict};
 use crate::text::{compact, duration, excerpt, plural, show};
 use crate::timing::Segment;
 use crate::tree::{Event, Step};
-use crate::walk::{Form, Line, Mark, Role, Section, is_trouble};
+use crate::walk::{Form, Line, Mark, Role, Section, is_trouble, one_line};
 use crate::{PromptTree, Span};
 
 /// Deeper events are indented no further.
 const MAX_INDENT: u32 = 10;
+/// A browser lays out only the blocks that are near the screen.
+const STEPS_PER_BLOCK: usize = 50;
 
 /// Where each event lies in time.
 struct Waterfall {
@@ -61,7 +63,8 @@ impl Page<'_> {
         let tree = &self.walk.prompt;
         let (waterfall, split) = (Waterfall::of(tree), tree.durations().split);
         let fits = |event: &&Event| event.n as usize <= self.plan.max_steps || !self.walk.marks(event.n).is_empty();
-        let left_out = tree.events().len() - tree.events().filter(fits).count();
+        let shown: Vec<_> = tree.events().filter(fits).collect();
+        let left_out = tree.events().len() - shown.len();
         html! {
             section.card.steps.untimed[waterfall.axis.is_none()] aria-label="Steps" {
                 div.time {
@@ -72,6 +75,7 @@ impl Page<'_> {
                     button data-key="k" { "Previous" kbd { "k" } }
                     button data-key="j" { "Next" kbd { "j" } }
                     @if self.walk.verdict.first.is_some() { button data-key="d" { "Divergence" kbd { "d" } } }
+                    @if tree.events().any(|event| event.thread > 1) { button data-key="s" { "Subagents" kbd { "s" } } }
                     input type="search" placeholder="Search steps" aria-label="Search steps";
                     label { input type="checkbox"; " Marked or failed" }
                     output {}
@@ -82,7 +86,9 @@ impl Page<'_> {
                         span.lane { span { "0" } span { (duration(axis.millis() / 2)) } span { (duration(axis.millis())) } }
                     }
                 }
-                @for event in tree.events().filter(fits) { (self.step(event, &waterfall)) }
+                @for block in shown.chunks(STEPS_PER_BLOCK) {
+                    div.block style={ "--steps:" (block.len()) } { @for event in block { (self.step(event, &waterfall)) } }
+                }
                 @if left_out > 0 { p.note { (plural(left_out, "later step")) " did not fit. " (self.see_all()) } }
                 @if tree.calls().any(|(event, _)| show::event_time(event).starts_with('~')) {
                     p.note { "~ from call to result, which may include a wait for permission" }
@@ -160,8 +166,7 @@ impl Page<'_> {
 
     /// A link to another event. The script puts that event's payload below it, so the file holds each payload once.
     fn mention(&self, event: &Event) -> Markup {
-        let line = Line::new(&self.walk.prompt, event, self.walk.secrets);
-        html! { p.mention { (self.link(event.n)) " " b { (line.label) } @if event.call().is_some() { " " (excerpt(&line.what, 60)) } } }
+        html! { p.mention { (self.link(event.n)) " " b { (one_line(self.walk.secrets, &event.label())) } } }
     }
 
     fn section(&self, section: &Section, room: usize) -> Markup {

@@ -11,42 +11,47 @@ use crate::text::{excerpt, plural};
 use crate::tree::{Ended, Event};
 use crate::walk::{Line, Role, one_line};
 
-const MAX_FINDINGS: usize = 30;
+const FINDINGS_IN_VIEW: usize = 4;
 
 impl Page<'_> {
     pub fn verdict(&self) -> Markup {
         let verdict = &self.walk.verdict;
         let mut others: Vec<_> = verdict.findings.iter().filter(|finding| finding.status != Status::First).collect();
         others.sort_by_key(|finding| Role::of(finding));
+        let (shown, folded) = others.split_at(others.len().min(FINDINGS_IN_VIEW));
         html! {
             section.card.verdict.diverged[verdict.first.is_some()] aria-label="Verdict" {
                 @match &verdict.first {
                     Some(first) => (self.first(first)),
                     None => (self.nothing_found()),
                 }
-                @if !others.is_empty() {
-                    ul.findings {
-                        @for finding in others.iter().take(MAX_FINDINGS) {
-                            li {
-                                (tag(Role::of(finding)))
-                                (self.link(finding.call.unwrap_or(finding.event)))
-                                span { (self.message(finding)) " " small { (self.origin(finding)) } }
-                            }
-                        }
-                    }
-                    @if others.len() > MAX_FINDINGS {
-                        p.note { "And " (others.len() - MAX_FINDINGS) " more, marked in the steps." }
-                    }
+                (self.findings(shown))
+                @if !folded.is_empty() {
+                    details.more { summary { (plural(folded.len(), "more finding")) } (self.findings(folded)) }
                 }
                 @if let Some((first, after)) = verdict.first.as_ref().zip(verdict.resume_after) {
                     dl.next {
-                        @if !first.advice.is_empty() { dt { "To change" } dd { (self.safe(&first.advice)) } }
+                        @if !first.advice.is_empty() { dt { "To change" } dd { (sentence(&self.safe(&first.advice))) } }
                         dt { "Resume" }
                         dd { "after " (self.link(after)) @if let Some(command) = self.command("resume") { " " code.command { (command) } } }
                     }
                 }
                 @if !verdict.blind_spots.is_empty() {
                     p.note { "Not shown by the sources: " (verdict.blind_spots.join("; ")) "." }
+                }
+            }
+        }
+    }
+
+    fn findings(&self, findings: &[&Finding]) -> Markup {
+        html! {
+            ul.findings {
+                @for finding in findings {
+                    li {
+                        (tag(Role::of(finding)))
+                        (self.link(finding.call.unwrap_or(finding.event)))
+                        span { (self.message(finding)) " " small { (self.origin(finding)) } }
+                    }
                 }
             }
         }
@@ -80,8 +85,9 @@ impl Page<'_> {
         let quote = quote.map(|quote| self.safe(quote)).filter(|quote| !quote.is_empty());
         let (argument, words) = match event.call() {
             Some(call) => {
-                let output = || is_own.then(|| self.walk.delivery(event)).flatten().map(|output| output.text);
-                let words = quote.or_else(output).map_or(line.result, |words| format!("{}: {words}", call.outcome));
+                let output = || is_own.then(|| self.walk.delivery(event)).flatten();
+                let opening = || output()?.text.split("\n\n").next().map(str::to_owned);
+                let words = quote.or_else(opening).map_or(line.result, |words| format!("{}: {words}", call.outcome));
                 (Some(line.what), words)
             }
             None => (None, quote.unwrap_or(line.what)),
@@ -115,14 +121,21 @@ impl Page<'_> {
         }
     }
 
-    pub fn message(&self, finding: &Finding) -> String {
-        excerpt(&self.safe(&finding.message), 400)
+    pub fn message(&self, finding: &Finding) -> Markup {
+        sentence(&excerpt(&self.safe(&finding.message), 400))
     }
 
     fn origin(&self, finding: &Finding) -> String {
         let doubt = if finding.confidence == Confidence::Low { ", low confidence" } else { "" };
         format!("rule {}{doubt}", one_line(self.walk.secrets, &finding.rule))
     }
+}
+
+/// A sentence of a rule, with what it quotes in backticks set as code.
+pub fn sentence(text: &str) -> Markup {
+    let parts: Vec<_> =
+        if text.matches('`').count().is_multiple_of(2) { text.split('`').collect() } else { vec![text] };
+    html! { @for (index, part) in parts.iter().enumerate() { @if index % 2 == 1 { code.quoted { (part) } } @else { (part) } } }
 }
 
 pub fn class(role: Role) -> &'static str {

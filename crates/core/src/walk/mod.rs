@@ -129,15 +129,17 @@ impl Walk {
                 let thinking = response.thinking().map(|text| prose("Thinking", recorded(text)));
                 thinking.into_iter().chain(recorded(response.text()).map(|text| prose("Said", Some(text)))).collect()
             }
-            Step::Tool(call) => {
-                let mut input = masked_input(call, self.secrets);
-                let diff = edits::take_diff(&mut input, self.secrets);
-                let input = call.input.as_ref().map(|_| show::arguments(&input));
-                let diff = diff.map(|text| Section { title: "Change", text, form: Form::Diff });
-                let sections = [Some(self.section("Input", Form::Code, input.as_deref())), diff, self.delivery(event)];
-                sections.into_iter().flatten().collect()
-            }
+            Step::Tool(call) => self.request(call).into_iter().chain(self.delivery(event)).collect(),
         }
+    }
+
+    /// What a call asked for, with its edits as a diff.
+    pub fn request(&self, call: &Call) -> Vec<Section> {
+        let mut input = masked_input(call, self.secrets);
+        let diff = edits::take_diff(&mut input, self.secrets);
+        let input = call.input.as_ref().map(|_| show::arguments(&input));
+        let diff = diff.map(|text| Section { title: "Change", text, form: Form::Diff });
+        [self.section("Input", Form::Code, input.as_deref())].into_iter().chain(diff).collect()
     }
 
     /// The payload by which an event of [`Walk::received`] reached the model.

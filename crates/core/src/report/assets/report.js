@@ -6,17 +6,17 @@ const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 const overview = $("#overview");
 const isOnOverview = () => overview && !overview.hidden;
 
-/** A test for text that holds all the words of a search box. */
-function matcher(input) {
+/** A test for elements whose text holds all the words of a search box. */
+function matcher(input, textOf) {
   const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-  return (text) => words.every((word) => text().toLowerCase().includes(word));
+  return (element) => words.every((word) => (element.searchText ??= textOf(element).toLowerCase()).includes(word));
 }
 
 // The steps of one prompt
 
 let current = null;
 const steps = (selector = "") => $$(`.step${selector}`);
-const number = (step) => Number($(".n", step).textContent);
+const number = (step) => Number(step.id.split("/")[1]);
 
 /** A step's fold, which stays text until it is first needed. */
 function fold(step) {
@@ -26,12 +26,13 @@ function fold(step) {
     for (const mention of $$(".mention", step)) {
       const other = document.getElementById($("a", mention).getAttribute("href")?.slice(1));
       if (!other) continue;
+      // A call's output is its last payload; a prompt, a brief or a notice is the first.
       const payloads = $$("pre", fold(other));
-      const isResult = mention.closest(".received") && other.matches(".is-tool");
-      const shown = mention.closest(".received") ? [payloads.at(isResult ? -1 : 0)] : payloads.slice(0, -1);
-      if (isResult) mention.append(" ", $(".what small", other).cloneNode(true));
+      const [isReceived, isCall] = [mention.closest(".received"), other.matches(".is-tool")];
+      const copy = (elements) => elements.map((element) => element.cloneNode(true));
+      mention.after(...copy(!isCall ? payloads.slice(0, 1) : isReceived ? payloads.slice(-1) : payloads.slice(0, -1)));
+      if (isReceived && isCall) mention.append(...copy($$(".what span, .what small", other)));
       mention.classList.toggle("trouble", other.matches(".trouble"));
-      mention.after(...shown.filter(Boolean).map((payload) => payload.cloneNode(true)));
     }
   }
   return $(".fold", step);
@@ -74,15 +75,16 @@ function stepText(step) {
 
 function filterSteps() {
   const [search, onlyMarked] = $$(".steps .tools input");
-  const matches = matcher(search);
+  const matches = matcher(search, stepText);
   const isFiltered = search.value.trim() !== "" || onlyMarked.checked;
   let hiddenUpTo = 0;
   for (const step of steps()) {
     step.hidden = isFiltered
-      ? (onlyMarked.checked && !step.matches(".marked, .trouble")) || !matches(() => stepText(step))
+      ? (onlyMarked.checked && !step.matches(".marked, .trouble")) || !matches(step)
       : number(step) <= hiddenUpTo;
     if (step.matches(".shut")) hiddenUpTo = Math.max(hiddenUpTo, step.dataset.last);
   }
+  for (const block of $$(".block")) block.style.setProperty("--steps", $$(".step:not([hidden])", block).length);
   $(".steps output").value = isFiltered ? `${steps(":not([hidden])").length} of ${steps().length}` : "";
 }
 
@@ -109,6 +111,12 @@ function shut(step, isShut) {
   if (isShut) go(agent);
 }
 
+function toggleSubagents() {
+  const isShut = steps(".shut").length === 0;
+  steps(".is-agent").forEach((agent) => markShut(agent, isShut));
+  filterSteps();
+}
+
 // The list of prompts
 
 const rows = $$("#list tbody tr");
@@ -116,14 +124,14 @@ const pageOfRows = Number($("#more")?.dataset.rows);
 let rowsShown = pageOfRows;
 
 function filterRows(count = pageOfRows) {
-  const matches = matcher($("#list input"));
+  const matches = matcher($("#list input"), (row) => row.textContent);
   const [flag, project] = [$("#flag").value, $("#project").value];
   let found = 0;
   for (const row of rows) {
     const fits =
       (!flag || row.dataset.flags.split(" ").includes(flag)) &&
       (!project || row.dataset.project === project) &&
-      matches(() => row.textContent);
+      matches(row);
     row.hidden = !fits || ++found > count;
   }
   rowsShown = count;
@@ -188,6 +196,7 @@ const KEYS = {
   m: () => go(following(steps(":is(.marked, .trouble)")), "center"),
   h: () => shut(current, true),
   l: () => shut(current, false),
+  s: () => steps().length && toggleSubagents(),
   u: () => openKey && follow("#"),
   "/": () => $(isOnOverview() ? "#list input" : ".steps input")?.focus(),
   "?": () => $("#keys").showModal(),
