@@ -80,7 +80,7 @@ impl Args {
         Ok(Exit::Fine)
     }
 
-    /// The prompt and `--after`. Where the paths hold only a hook log, both are looked up in the transcript that it names.
+    /// The prompt and `--after`. From a hook log alone, both are looked up in the transcript that it names.
     fn with_transcript(&mut self) -> anyhow::Result<(Prompt, Option<u32>, Problems)> {
         let is_named = self.reading.prompt_id.is_some();
         anyhow::ensure!(is_named, "say which prompt: --prompt-id ID, or `last`\n`obs list` shows the prompts");

@@ -161,7 +161,8 @@ fn a_failure_that_was_repaired_is_no_longer_reported() {
     let script = obs.write("shop/hook.sh", "#!/bin/sh\n");
     register(&obs, SETTINGS, "Stop", "", &script);
     let stderr = format!("/bin/sh: 1: {script}: Permission denied");
-    let failure = json!({"type": "hook_non_blocking_error", "hookName": "Stop", "exitCode": 126, "command": script, "stderr": stderr});
+    let failure = json!({"type": "hook_non_blocking_error", "hookName": "Stop", "exitCode": 126,
+        "command": script, "stderr": stderr});
     session(&obs, json!({"type": "attachment", "attachment": failure}));
     assert_faults(&obs, &[], &[("not-executable", "status 126")]);
     fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();

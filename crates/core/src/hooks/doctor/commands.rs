@@ -6,8 +6,9 @@ use super::{Case, Cause, Diagnosis, Hook};
 use crate::hooks::programs;
 
 const INTERPRETERS: &[&str] = &["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl"];
-const SHELL_WORDS: &str = ". : [ [[ ! alias break case cd command declare echo eval exec exit export false for function if \
-    kill local printf pwd read return set shopt source test time trap true type ulimit umask unset until wait while";
+const SHELL_WORDS: &str = ". : [ [[ ! alias break case cd command declare echo eval exec exit export false for \
+    function if kill local printf pwd read return set shopt source test time trap true type ulimit umask unset until \
+    wait while";
 
 /// What the client saw when it ran a command says more than the disk, so those in `failures` are passed over.
 pub(super) fn check(case: &Case<'_>, failures: &[Diagnosis]) -> Vec<Diagnosis> {

@@ -81,8 +81,8 @@ fn not_running(case: &Case<'_>) -> Option<Diagnosis> {
         session.id,
         folder.display()
     );
-    let fix = "Start Claude Code anew, accept its question about trust, and give it the same XDG_DATA_HOME as this shell. \
-               If that does not help, run `claude --debug-file FILE` and pass the file with --debug-log.";
+    let fix = "Start Claude Code anew, accept its question about trust, and give it the same XDG_DATA_HOME as this \
+               shell. If that does not help, run `claude --debug-file FILE` and pass the file with --debug-log.";
     (is_silent && folder.is_absolute())
         .then(|| Diagnosis { events: Vec::new(), ..Diagnosis::new(Cause::NotRunning, message, fix).on(hook) })
 }
