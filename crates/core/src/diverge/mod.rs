@@ -1,5 +1,6 @@
 //! Finds the first step that went wrong, in three layers: facts, rules that see only facts, and a verdict.
 
+pub mod compare;
 pub mod facts;
 mod finding;
 pub mod judge;

@@ -35,6 +35,22 @@ impl Prompt {
         (0..self.family.len()).filter(same).map(|index| Self { family: self.family.clone(), index }).collect()
     }
 
+    /// These prompts, grouped by session in the order in which the sessions first appear.
+    pub(crate) fn by_session(prompts: &[Self]) -> Vec<Vec<Self>> {
+        let (mut sessions, mut places) = (Vec::<Vec<Self>>::new(), std::collections::HashMap::new());
+        for prompt in prompts {
+            let place = *places.entry((prompt.family.as_ptr(), &prompt.session_id)).or_insert(sessions.len());
+            sessions.resize(sessions.len().max(place + 1), Vec::new());
+            sessions[place].push(prompt.clone());
+        }
+        sessions
+    }
+
+    /// The prompt that this one goes on from, and the `n` of its last visible event.
+    pub(crate) fn previous(&self) -> Option<(Self, u32)> {
+        self.inherits.map(|(index, n)| (Self { family: self.family.clone(), index }, n))
+    }
+
     /// The tree with this id in the same family, as a finding's evidence names it.
     pub fn relative(&self, id: &str) -> Option<&PromptTree> {
         std::iter::once(&**self).chain(self.family.iter()).find(|tree| tree.id == id)
