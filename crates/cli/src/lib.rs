@@ -28,6 +28,8 @@ enum Command {
     Filter(commands::filter::Args),
     /// Name the first step that went wrong
     Diverge(commands::diverge::Args),
+    /// Draft an expectation file from good runs, for `obs diverge --expect`
+    Expect(commands::expect::Args),
     /// Say what a rule looks for
     Explain(commands::explain::Args),
     /// Show where the time went
@@ -93,6 +95,7 @@ fn dispatch(command: Command, words: &[OsString]) -> anyhow::Result<Exit> {
         Command::List(args) => args.run(),
         Command::Filter(args) => args.run(),
         Command::Diverge(args) => args.run(),
+        Command::Expect(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Durations(args) => args.run(),
         Command::Stats(args) => args.run(),

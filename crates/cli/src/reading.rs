@@ -56,6 +56,14 @@ impl Reading {
         Ok(with_progress(None, || Traces::open(inputs, selection))?)
     }
 
+    /// An option narrows the prompts.
+    pub fn selects(&self) -> bool {
+        self.prompt_id.is_some()
+            || self.session.is_some()
+            || self.project.is_some()
+            || self.since.or(self.until).is_some()
+    }
+
     /// Runs a pass with a progress bar, and says on stderr what it could not read.
     pub fn scan<T>(
         &self,

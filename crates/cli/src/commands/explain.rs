@@ -1,3 +1,4 @@
+use obstrace_core::diverge::compare::CHECKS;
 use obstrace_core::diverge::{Confidence, Kind, RULES, Rule};
 use obstrace_core::text::Secrets;
 
@@ -20,6 +21,13 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
+        if let Some(check) = CHECKS.iter().find(|check| self.rule.as_deref() == Some(check.name)) {
+            let mut page = Page::new(Secrets::Shown);
+            page.line(BOLD, &format!("{} · only with --against or --expect", check.name));
+            page.block(PLAIN, 2, &format!("{}\n{}", check.sees, check.advice));
+            page.print()?;
+            return Ok(Exit::Fine);
+        }
         let rule = self.rule.as_deref().map(Rule::named).transpose()?;
         let mut page = Page::new(Secrets::Shown);
         match (self.format, rule) {

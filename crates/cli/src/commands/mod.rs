@@ -1,5 +1,6 @@
 pub mod diverge;
 pub mod durations;
+pub mod expect;
 pub mod explain;
 pub mod export;
 pub mod filter;

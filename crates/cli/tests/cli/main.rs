@@ -1,8 +1,11 @@
 //! Runs the built `obs` as a user would, one module for each subject.
 
+mod against;
 mod conformance;
 mod doctor;
+mod expect;
 mod export;
+mod gate;
 mod inputs;
 mod install;
 mod judge;
@@ -10,5 +13,6 @@ mod record;
 mod replay;
 mod report;
 mod resume;
+mod scripted;
 mod support;
 mod triage;

@@ -1,16 +1,24 @@
+mod alignment;
+mod gate;
 mod judge;
 mod one;
+mod standard;
 mod table;
+mod unread;
 
-use obstrace_core::Prompt;
 use obstrace_core::diverge::{Checker, Verdict};
 use obstrace_core::text::Secrets;
 use obstrace_core::tree::{Summary, short_id};
+use obstrace_core::{Prompt, Traces};
 use serde_json::json;
 
+use self::standard::Standard;
+pub use self::standard::good_runs;
 use crate::Exit;
-use crate::output::{self, Format, Page};
+use crate::output::{self, Page};
 use crate::reading::Reading;
+
+const NO_PROMPT: &str = "no prompt to judge\n`obs list` shows the prompts";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +30,23 @@ pub struct Args {
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
+    standard: Standard,
+    #[command(flatten)]
+    gate: gate::Options,
+    #[command(flatten)]
     judge: judge::Judge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// JUnit XML, one test case a run
+    Junit,
+    /// Annotations for GitHub Actions
+    Github,
+    /// A job summary or a comment
+    Markdown,
 }
 
 #[derive(serde::Serialize)]
@@ -42,16 +66,30 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let mut config = self.reading.config()?;
         config.rules.weak |= self.weak;
-        let (checker, traces) = (Checker::new(&config)?, self.reading.open()?);
-        let judge = |prompt: &Prompt| {
-            let mut findings = checker.check(prompt).findings;
-            let judge = self.judge.consult(prompt, &mut findings);
-            let kept = traces.is_one_family().then(|| prompt.clone());
-            Judged { summary: prompt.summary(), verdict: checker.weigh(prompt, findings), judge, prompt: kept }
-        };
-        let scan = self.reading.scan(&traces, || traces.map(judge))?;
+        let comparer = self.standard.comparer(&config, &self.reading)?;
+        let traces = self.reading.open()?;
+        let is_for_ci = !matches!(self.format, Format::Text | Format::Json);
+        if is_for_ci || self.standard.is_given() || self.gate.is_given() {
+            gate::run(&self, &comparer, &traces)
+        } else {
+            self.survey(comparer.checker(), &traces)
+        }
+    }
+
+    /// The verdict with the judge's finding in it.
+    fn judged(&self, checker: &Checker, prompt: &Prompt, verdict: Verdict, keep: bool) -> Judged {
+        let mut findings = verdict.findings;
+        let judge = self.judge.consult(prompt, &mut findings);
+        let verdict = checker.weigh(prompt, findings);
+        Judged { summary: prompt.summary(), verdict, judge, prompt: keep.then(|| prompt.clone()) }
+    }
+
+    /// Judges each prompt on its own.
+    fn survey(&self, checker: &Checker, traces: &Traces) -> anyhow::Result<Exit> {
+        let judge = |prompt: &Prompt| self.judged(checker, prompt, checker.check(prompt), traces.is_one_family());
+        let scan = self.reading.scan(traces, || traces.map(judge))?;
         let judged = scan.found;
-        anyhow::ensure!(!judged.is_empty(), "no prompt to judge\n`obs list` shows the prompts");
+        anyhow::ensure!(!judged.is_empty(), NO_PROMPT);
         self.warn_of_judge(&judged);
         let diverged: Vec<&Judged> = judged.iter().filter(|judged| judged.verdict.first.is_some()).collect();
         let exit = if diverged.is_empty() { Exit::Fine } else { Exit::Diverged };
@@ -73,7 +111,7 @@ impl Args {
         Ok(exit)
     }
 
-    fn warn_of_judge(&self, judged: &[Judged]) {
+    fn warn_of_judge<'j>(&self, judged: impl IntoIterator<Item = &'j Judged>) {
         let mut page = self.reading.page();
         for Judged { summary, judge, .. } in judged {
             if let Some(failure) = judge.as_ref().filter(|outcome| outcome.starts_with("failed")) {
