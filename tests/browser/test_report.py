@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 REFERENCE = FIXTURES / "weekly-reports"
 RECORDINGS = FIXTURES / "recordings"
+REFUNDS = FIXTURES / "refunds"
 PHONE = {"width": 360, "height": 740}
 
 MARKUP = "\"'></script></noscript></title></pre><!--<script>alert(1)</script><img class=planted src=x onerror=alert(1)>"
@@ -118,6 +119,32 @@ def test_the_list_searches_filters_sorts_and_opens(write_report, visit):
     expect(rows.locator("a")).to_be_focused()
 
 
+def test_a_triage_group_leads_to_its_step_and_its_prompts(write_report, visit):
+    page = visit(write_report(REFERENCE, RECORDINGS))
+    group = page.locator(".group", has=page.get_by_role("link", name="ba7a417b")).first
+    expect(group).to_contain_text("high impact")
+    group.get_by_role("link", name="ba7a417b").click()
+    press(page, "", 4)
+    page.go_back()
+    group.get_by_role("button").click()
+    rows = page.locator("#list tbody tr:visible")
+    expect(rows.filter(has_text="週報")).to_be_in_viewport()
+    assert rows.count() < 10
+
+
+def test_a_good_run_stands_beside_the_run(write_report, visit):
+    file = write_report(REFUNDS / "runs/wrong-amount.json", "--against", REFUNDS / "good")
+    page = visit(file)
+    expect(page.locator(".kind")).to_contain_text("wrong-params")
+    own, good = page.locator(".pairing.matters").first.locator("p").all()
+    assert own.bounding_box()["x"] < good.bounding_box()["x"]
+    assert own.locator("b").inner_text() == good.locator("b").inner_text()
+    assert own.locator(".argument").inner_text() != good.locator(".argument").inner_text()
+    own.get_by_role("link").click()
+    expect(page.locator(".step.current summary")).to_contain_text("shows here")
+    assert visit(file, viewport=PHONE).evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
 def planted(value, key=None):
     if isinstance(value, dict):
         extra = {MARKUP: MARKUP} if key == "input" else {}
@@ -136,7 +163,7 @@ def test_markup_in_every_field_stays_text(cases, tmp_path, write_report, visit):
         copy.write_text("".join(json.dumps(planted(json.loads(line))) + "\n" for line in file.read_text().splitlines()))
     (folder / "damaged.jsonl").write_text('{"type":"user","sessionId":"s","message":' + MARKUP)
 
-    page = visit(write_report(folder))
+    page = visit(write_report(folder, "--against", folder / "subagents"))
     for link in page.eval_on_selector_all("#list a[href]", "all => all.map(a => a.href)") or [page.url]:
         page.goto(link)
         for _ in range(page.locator(".step").count()):

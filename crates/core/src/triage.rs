@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::diverge::facts::{Act, Cause, Facts};
 use crate::diverge::{Checker, Finding, Harm, Kind, Status, Verdict};
+use crate::text::{plural, show};
 use crate::tree::Event;
 use crate::{Prompt, PromptTree, Span, Time};
 
@@ -123,6 +124,24 @@ impl Triage {
 }
 
 impl Group {
+    /// Its rule, tool and shape.
+    pub fn title(&self) -> String {
+        let parts = [Some(&self.rule), self.tool.as_ref(), self.shape.as_ref()];
+        parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// How often, how badly and when, in words.
+    pub fn facts(&self) -> Vec<String> {
+    let (first, last) = (show::time(self.first_time), show::time(self.last_time));
+    let facts = [
+        Some(format!("{} in {}", plural(self.count as usize, "time"), plural(self.prompts as usize, "prompt"))),
+        (self.recovered > 0).then(|| format!("{} repaired", self.recovered)),
+        self.harm.map(|harm| format!("at worst: {}", harm.to_string().replace('-', " "))),
+        self.first_time.map(|_| if first == last { first } else { format!("{first} to {last}") }),
+    ];
+        facts.into_iter().flatten().collect()
+    }
+
     fn of(tree: &PromptTree, finding: &Finding, key: &Key, harm: Option<Harm>, downstream: Range<u32>) -> Self {
         let events = || downstream.clone().filter_map(|n| tree.event(n));
         let start = events().filter_map(|event| event.start).min();

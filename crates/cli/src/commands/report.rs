@@ -2,11 +2,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use obstrace_core::Prompt;
-use obstrace_core::diverge::Checker;
 use obstrace_core::report::{DEFAULT_MAX_STEPS, Report};
 use obstrace_core::text::{compact, plural};
 
+use super::diverge::Standard;
 use crate::Exit;
 use crate::output::{self, BOLD, NOTE};
 use crate::reading::{Reading, quote};
@@ -29,19 +28,22 @@ pub struct Args {
     max_steps: usize,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    standard: Standard,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let (config, traces) = (self.reading.config()?, self.reading.open()?);
-        let (checker, to_stdout) = (Checker::new(&config)?, self.output.as_os_str() == "-");
+        let config = self.reading.config()?;
+        let (comparer, traces) = (self.standard.comparer(&config, &self.reading)?, self.reading.open()?);
+        let to_stdout = self.output.as_os_str() == "-";
         let name = self.output.display().to_string();
         anyhow::ensure!(
             to_stdout || may_replace(&self.output),
             "{name} exists and is not an HTML file; choose another with -o"
         );
         let report = Report {
-            judge: &|prompts: &[Prompt]| prompts.iter().map(|prompt| checker.check(prompt)).collect(),
+            comparer: &comparer,
             command: &|command, id| self.reading.command(&[command, "--prompt-id", id]),
             prices: &config.prices,
             secrets: self.reading.secrets(),

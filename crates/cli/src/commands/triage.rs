@@ -75,23 +75,11 @@ impl Args {
     }
 }
 
-fn title(group: &Group) -> String {
-    let parts = [Some(&group.rule), group.tool.as_ref(), group.shape.as_ref()];
-    parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" · ")
-}
-
 fn draw_group(page: &mut Page, group: &Group) {
     page.blank();
-    page.block(BOLD, 2, &title(group));
+    page.block(BOLD, 2, &group.title());
     page.block(PLAIN, 4, &group.examples[0].message);
-    let (first, last) = (show::time(group.first_time), show::time(group.last_time));
-    let facts = [
-        Some(format!("{} in {}", plural(group.count as usize, "time"), plural(group.prompts as usize, "prompt"))),
-        (group.recovered > 0).then(|| format!("{} repaired", group.recovered)),
-        group.harm.map(|harm| format!("at worst: {}", harm.to_string().replace('-', " "))),
-        group.first_time.map(|_| if first == last { first } else { format!("{first} to {last}") }),
-    ];
-    page.block(DIM, 4, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+    page.block(DIM, 4, &group.facts().join(" · "));
     let time = group.downstream_ms.map_or("unknown time".to_owned(), duration);
     let tokens = group.downstream_tokens.map_or("unknown".to_owned(), compact);
     let ids = group.examples.iter().map(|example| short_id(&example.prompt_id)).collect::<Vec<_>>().join(" ");
@@ -103,7 +91,7 @@ fn draw_briefly(page: &mut Page, groups: &[&Group]) {
     let mut table = Table::new(&["", ">times", ">repaired", "last", ">time", ">tokens", "open"]);
     for group in groups {
         let cells = [
-            format!("  {}", title(group)),
+            format!("  {}", group.title()),
             group.count.to_string(),
             group.recovered.to_string(),
             show::time(group.last_time),

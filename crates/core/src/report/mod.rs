@@ -2,8 +2,10 @@
 //!
 //! Each function returns a whole document, which makes no request. Trace text in it is escaped and defused.
 
+mod beside;
 mod charts;
 mod document;
+mod groups;
 mod overview;
 mod page;
 mod plan;
@@ -11,8 +13,9 @@ mod steps;
 mod survey;
 mod verdict;
 
-use maud::html;
+use maud::{Markup, html};
 
+use crate::diverge::compare::Comparer;
 use crate::diverge::{Confidence, Verdict};
 use crate::text::Secrets;
 use crate::usage::Prices;
@@ -30,8 +33,8 @@ pub type Command<'a> = &'a (dyn Fn(&str, &str) -> String + Sync);
 
 /// How to make a report.
 pub struct Report<'a> {
-    /// The verdicts on the selected prompts of one family, in their order.
-    pub judge: &'a (dyn Fn(&[Prompt]) -> Vec<Verdict> + Sync),
+    /// The rules, with any good runs and expectations.
+    pub comparer: &'a Comparer,
     pub command: Command<'a>,
     pub prices: &'a Prices,
     pub secrets: Secrets,
@@ -55,13 +58,7 @@ impl Report<'_> {
         let Scan { found: mut survey, problems } = traces.reduce(|prompts| Survey::of(prompts, self), Survey::merge)?;
         survey.keep_worst();
         let plan = Plan::new(&survey, self.max_steps);
-        let draw = |prompt: &Prompt| {
-            let (index, key) = plan.page_of(prompt)?;
-            let walk = Walk::new(prompt.clone(), survey.rows[index].verdict.clone(), self.secrets);
-            let page = Page { walk, plan: &plan, command: Some(self.command) };
-            Some((key, page.whole(self.prices.of_prompt(prompt).and_then(|cost| cost.usd()))))
-        };
-        let pages: Vec<_> = traces.map(draw)?.found.into_iter().flatten().collect();
+        let pages = traces.flat_map(|prompts| self.pages(prompts, &survey, &plan))?.found;
         let left_out = plan.left_out(&survey);
         let footer = document::footer(&problems, self.secrets);
         let html = match &pages[..] {
@@ -78,11 +75,29 @@ impl Report<'_> {
         };
         Ok(Scan { found: Rendered { html, prompts: survey.prompts, diverged: survey.diverged, left_out }, problems })
     }
+
+    /// The planned pages among the prompts of one family, each with its name in links.
+    fn pages<'p>(&self, prompts: &[Prompt], survey: &Survey, plan: &'p Plan) -> Vec<(&'p str, Markup)> {
+        // Alignments are too large to keep from the first pass, so they are made again.
+        let is_needed = survey.is_compared && prompts.iter().any(|prompt| plan.page_of(prompt).is_some());
+        let comparisons = if is_needed { self.comparer.compare(prompts) } else { Vec::new() };
+        let draw = |prompt: &Prompt| {
+            let (index, key) = plan.page_of(prompt)?;
+            let walk = Walk::new(prompt.clone(), survey.rows[index].verdict.clone(), self.secrets);
+            let page = Page { walk, plan, command: Some(self.command) };
+            let beside = comparisons.iter().find_map(|comparison| {
+                Some(page.beside(comparison, comparison.prompts.iter().position(|own| own.id == prompt.id)?))
+            });
+            let usd = self.prices.of_prompt(prompt).and_then(|cost| cost.usd());
+            Some((key, page.whole(usd, beside.unwrap_or_default())))
+        };
+        prompts.iter().filter_map(draw).collect()
+    }
 }
 
 /// One prompt: its verdict, its time and its steps.
 pub fn prompt(prompt: &Prompt, verdict: &Verdict, secrets: Secrets) -> String {
-    view(prompt, verdict, secrets, &Plan::of_one(prompt), |page| page.whole(None))
+    view(prompt, verdict, secrets, &Plan::of_one(prompt), |page| page.whole(None, html! {}))
 }
 
 /// Where one prompt's time went, with the waterfall of its steps.
@@ -102,7 +117,7 @@ pub fn iframe(document: &str, height_px: u32) -> String {
     html! { iframe title="obs" sandbox="allow-scripts" style=(style) srcdoc=(document) {} }.into_string()
 }
 
-fn view(prompt: &Prompt, verdict: &Verdict, secrets: Secrets, plan: &Plan, draw: fn(&Page) -> maud::Markup) -> String {
+fn view(prompt: &Prompt, verdict: &Verdict, secrets: Secrets, plan: &Plan, draw: fn(&Page) -> Markup) -> String {
     let page = Page { walk: Walk::new(prompt.clone(), verdict.clone(), secrets), plan, command: None };
     document::embedded(&draw(&page))
 }

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::plan::Plan;
 use super::survey::{Row, Survey};
 use super::verdict::sentence;
-use super::{Report, charts};
+use super::{Report, charts, groups};
 use crate::diverge::Kind;
 use crate::text::{Secrets, compact, duration, plural, show};
 use crate::timing::Percentiles;
@@ -44,6 +44,7 @@ pub fn draw(survey: &Survey, plan: &Plan, left_out: &[String], report: &Report) 
                 code { "--project" } ", " code { "--session" } " or " code { "--prompt-id" } ", or raise " code { "--max-steps" } "."
             }
         }
+        (groups::draw(survey, plan, report.secrets))
         div.pair { (time(survey, report.secrets)) (tokens(survey, report.secrets)) }
         (list(survey, plan, report.secrets))
     }
@@ -104,6 +105,7 @@ fn tokens(survey: &Survey, secrets: Secrets) -> Markup {
 
 fn list(survey: &Survey, plan: &Plan, secrets: Secrets) -> Markup {
     let projects: BTreeSet<_> = survey.rows.iter().map(|row| project(row, secrets)).collect();
+    let rules: BTreeSet<_> = survey.triage.groups().into_iter().map(|group| &group.rule).collect();
     html! {
         section.card #list {
             h2 { "Prompts" }
@@ -116,6 +118,7 @@ fn list(survey: &Survey, plan: &Plan, secrets: Secrets) -> Markup {
                     @for kind in Kind::ALL { option value=(kind) { (kind) } }
                     option value="errors" { "With tool errors" }
                     option value="unfinished" { "Not completed" }
+                    @for rule in rules { option value=(groups::rule_flag(rule)) { "rule " (rule) } }
                 }
                 select #project aria-label="Project" {
                     option value="" { "All projects" }
@@ -144,9 +147,11 @@ fn row(row: &Row, plan: &Plan, secrets: Secrets, is_hidden: bool) -> Markup {
         (summary.tool_errors > 0).then(|| "errors".to_owned()),
         is_unfinished.then(|| "unfinished".to_owned()),
     ];
+    let rules = row.verdict.findings.iter().map(|finding| groups::rule_flag(&finding.rule));
+    let flags = Vec::from_iter(flags.into_iter().flatten().chain(rules).collect::<BTreeSet<_>>());
     let project = project(row, secrets);
     html! {
-        tr hidden[is_hidden] data-flags=(flags.into_iter().flatten().collect::<Vec<_>>().join(" ")) data-project=(project) {
+        tr hidden[is_hidden] data-flags=(flags.join(" ")) data-project=(project) {
             td {
                 a href=[key.map(|key| format!("#{key}"))] { (row.words.as_deref().unwrap_or("(not recorded)")) } " "
                 small {
@@ -158,7 +163,8 @@ fn row(row: &Row, plan: &Plan, secrets: Secrets, is_hidden: bool) -> Markup {
             td data-sort=[row.verdict.harm().map(|harm| harm as u8)] {
                 @match first {
                     Some(first) => { em.tag.symptom { (first.kind) } " " small { (sentence(&one_line(secrets, &first.message))) } }
-                    None => small { "nothing found" },
+                    None if row.verdict.findings.is_empty() => small { "nothing found" },
+                    None => small { "no divergence, " (plural(row.verdict.findings.len(), "lesser finding")) },
                 }
             }
             td data-sort=[summary.time.map(Time::millis)] { (show::time(summary.time)) }

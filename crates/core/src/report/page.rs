@@ -16,8 +16,8 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
-    pub fn whole(&self, usd: Option<f64>) -> Markup {
-        html! { (self.heading(usd)) (self.verdict()) (self.steps()) }
+    pub fn whole(&self, usd: Option<f64>, beside: Markup) -> Markup {
+        html! { (self.heading(usd)) (self.verdict()) (beside) (self.steps()) }
     }
 
     fn heading(&self, usd: Option<f64>) -> Markup {

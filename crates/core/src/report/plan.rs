@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::groups::MAX_GROUPS;
 use super::survey::Survey;
 use super::{DEFAULT_MAX_STEPS, Identity, identity};
 use crate::PromptTree;
@@ -24,19 +25,25 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// One example of each triage group comes first, so that every group can be opened.
     pub fn new(survey: &Survey, max_steps: usize) -> Self {
-        Self::fit(survey.rows.iter().map(|row| (row.identity.clone(), row.steps)), max_steps)
+        let groups = survey.triage.groups().into_iter().take(MAX_GROUPS);
+        let examples: HashSet<_> = groups.map(|group| &group.examples[0].prompt_id).collect();
+        let mut rows: Vec<_> = survey.rows.iter().enumerate().collect();
+        rows.sort_by_key(|(_, row)| !examples.contains(&row.identity.0));
+        let sizes = rows.into_iter().map(|(index, row)| (index, row.identity.clone(), row.steps + row.compared_rows));
+        Self::fit(sizes, max_steps)
     }
 
     pub fn of_one(tree: &PromptTree) -> Self {
-        Self::fit([(identity(tree), tree.events().len())], DEFAULT_MAX_STEPS)
+        Self::fit([(0, identity(tree), tree.events().len())], DEFAULT_MAX_STEPS)
     }
 
     /// The first prompt always gets a page, if need be without its later steps.
-    fn fit(prompts: impl IntoIterator<Item = (Identity, usize)>, max_steps: usize) -> Self {
+    fn fit(prompts: impl IntoIterator<Item = (usize, Identity, usize)>, max_steps: usize) -> Self {
         let (mut pages, mut keys, mut used) = (HashMap::default(), HashSet::default(), 0);
-        for (index, (identity, steps)) in prompts.into_iter().enumerate() {
-            if (index == 0 || used + steps + STEPS_PER_PAGE <= max_steps) && !pages.contains_key(&identity) {
+        for (index, identity, steps) in prompts {
+            if (used == 0 || used + steps + STEPS_PER_PAGE <= max_steps) && !pages.contains_key(&identity) {
                 used += steps + STEPS_PER_PAGE;
                 let key = key(&identity.0);
                 let key = if keys.insert(key.clone()) { key } else { format!("{key}~{index}") };
@@ -57,14 +64,14 @@ impl Plan {
 
     pub fn left_out(&self, survey: &Survey) -> Vec<String> {
         let (unlisted, unopened) = (survey.prompts - survey.rows.len(), survey.rows.len() - self.pages.len());
-        let too_long = survey.rows.first().filter(|row| row.steps > self.max_steps);
+        let too_long = survey.rows.iter().find(|row| row.steps > self.max_steps && self.key(&row.identity).is_some());
         let notes = [
             (unlisted > 0).then(|| {
                 format!("The list leaves out {} of {}; totals and charts count them all.", unlisted, plural(survey.prompts, "prompt"))
             }),
             (unopened > 0).then(|| {
                 format!(
-                    "The steps of {} in the list are left out to keep the file small. Those that diverged come first, then the newest.",
+                    "The steps of {} in the list are left out to keep the file small. An example of each group of findings comes first, then those that diverged, then the newest.",
                     plural(unopened, "prompt")
                 )
             }),

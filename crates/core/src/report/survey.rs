@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::{Identity, Report, identity};
+use super::{Identity, Report, beside, identity};
 use crate::Prompt;
 use crate::diverge::Verdict;
 use crate::text::{plural, show};
 use crate::timing::{Breakdown, Latencies};
 use crate::tree::Summary;
+use crate::triage::Triage;
 use crate::usage::Stats;
 use crate::walk::one_line;
 
@@ -21,6 +22,9 @@ pub struct Survey {
     pub time: Breakdown,
     pub latencies: Latencies,
     pub stats: Stats,
+    pub triage: Triage,
+    /// A comparison has more to show than its verdicts.
+    pub is_compared: bool,
     pub rows: Vec<Row>,
 }
 
@@ -31,27 +35,39 @@ pub struct Row {
     /// The prompt's opening words, safe to show.
     pub words: Option<String>,
     pub steps: usize,
+    pub compared_rows: usize,
 }
 
 impl Survey {
     pub fn of(prompts: &[Prompt], report: &Report) -> Self {
         let mut survey = Self { prompts: prompts.len(), ..Self::default() };
-        for (prompt, verdict) in prompts.iter().zip((report.judge)(prompts)) {
-            let split = prompt.durations().split;
-            survey.diverged += usize::from(verdict.first.is_some());
-            survey.untimed += usize::from(split.wall_ms.is_none());
-            survey.time += split.breakdown_ms;
-            survey.latencies.add(prompt);
-            survey.stats.add(prompt, report.prices, &show::ZONE);
-            survey.rows.push(Row {
-                identity: identity(prompt),
-                summary: prompt.summary(),
-                verdict,
-                words: prompt.text().map(|text| one_line(report.secrets, text)),
-                steps: prompt.events().len(),
-            });
+        for comparison in report.comparer.compare(prompts) {
+            survey.is_compared |= comparison.alignment.is_some() || !comparison.unchecked.is_empty();
+            for (index, (prompt, verdict)) in comparison.prompts.iter().zip(&comparison.verdicts).enumerate() {
+                survey.count(prompt, verdict, report);
+                survey.rows.push(Row {
+                    identity: identity(prompt),
+                    summary: prompt.summary(),
+                    verdict: verdict.clone(),
+                    words: prompt.text().map(|text| one_line(report.secrets, text)),
+                    steps: prompt.events().len(),
+                    compared_rows: beside::rows(&comparison, index).len(),
+                });
+            }
         }
         survey
+    }
+
+    fn count(&mut self, prompt: &Prompt, verdict: &Verdict, report: &Report) {
+        let split = prompt.durations().split;
+        self.diverged += usize::from(verdict.first.is_some());
+        self.untimed += usize::from(split.wall_ms.is_none());
+        self.time += split.breakdown_ms;
+        self.latencies.add(prompt);
+        self.stats.add(prompt, report.prices, &show::ZONE);
+        if !verdict.findings.is_empty() {
+            self.triage.add_verdict(&report.comparer.checker().facts(prompt), verdict);
+        }
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -61,6 +77,8 @@ impl Survey {
         self.time += other.time;
         self.latencies.merge(other.latencies);
         self.stats.merge(other.stats);
+        self.triage.merge(other.triage);
+        self.is_compared |= other.is_compared;
         self.rows.extend(other.rows);
         if self.rows.len() > 2 * MAX_ROWS {
             self.keep_worst();

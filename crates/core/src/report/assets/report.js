@@ -212,6 +212,12 @@ const CLICKS = {
   },
   ".branch": (button) => shut(button.closest(".step"), button.ariaExpanded === "true"),
   "#list th button": (button) => sortRows(button.parentElement),
+  "[data-flag]": (button) => {
+    [$("#flag").value, $("#project").value, $("#list input").value] = [button.dataset.flag, "", ""];
+    filterRows();
+    $("#flag").focus({ preventScroll: true });
+    $("#list").scrollIntoView();
+  },
   "#more": () => filterRows(rowsShown * 4),
   "#show-keys": KEYS["?"],
   "#keys button": () => $("#keys").close(),
