@@ -136,10 +136,11 @@ def test_a_good_run_stands_beside_the_run(write_report, visit):
     file = write_report(REFUNDS / "runs/wrong-amount.json", "--against", REFUNDS / "good")
     page = visit(file)
     expect(page.locator(".kind")).to_contain_text("wrong-params")
-    own, good = page.locator(".pairing.matters").first.locator("p").all()
+    own = page.locator(".pairing.matters p:first-child", has_text="refund_order")
+    good = page.locator(".pairing.matters p:last-child", has_text="refund_order")
     assert own.bounding_box()["x"] < good.bounding_box()["x"]
-    assert own.locator("b").inner_text() == good.locator("b").inner_text()
-    assert own.locator(".argument").inner_text() != good.locator(".argument").inner_text()
+    expect(own).to_contain_text("amount=57.5")
+    expect(good).to_contain_text("amount=39.5")
     own.get_by_role("link").click()
     expect(page.locator(".step.current summary")).to_contain_text("shows here")
     assert visit(file, viewport=PHONE).evaluate("document.documentElement.scrollWidth") == PHONE["width"]

@@ -132,13 +132,13 @@ impl Group {
 
     /// How often, how badly and when, in words.
     pub fn facts(&self) -> Vec<String> {
-    let (first, last) = (show::time(self.first_time), show::time(self.last_time));
-    let facts = [
-        Some(format!("{} in {}", plural(self.count as usize, "time"), plural(self.prompts as usize, "prompt"))),
-        (self.recovered > 0).then(|| format!("{} repaired", self.recovered)),
-        self.harm.map(|harm| format!("at worst: {}", harm.to_string().replace('-', " "))),
-        self.first_time.map(|_| if first == last { first } else { format!("{first} to {last}") }),
-    ];
+        let (first, last) = (show::time(self.first_time), show::time(self.last_time));
+        let facts = [
+            Some(format!("{} in {}", plural(self.count as usize, "time"), plural(self.prompts as usize, "prompt"))),
+            (self.recovered > 0).then(|| format!("{} repaired", self.recovered)),
+            self.harm.map(|harm| format!("at worst: {}", harm.to_string().replace('-', " "))),
+            self.first_time.map(|_| if first == last { first } else { format!("{first} to {last}") }),
+        ];
         facts.into_iter().flatten().collect()
     }
 

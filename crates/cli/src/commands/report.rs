@@ -44,7 +44,7 @@ impl Args {
         );
         let report = Report {
             comparer: &comparer,
-            command: &|command, id| self.reading.command(&[command, "--prompt-id", id]),
+            command: &|words| self.reading.command(words),
             prices: &config.prices,
             secrets: self.reading.secrets(),
             max_steps: self.max_steps,

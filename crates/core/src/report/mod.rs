@@ -28,8 +28,8 @@ use survey::Survey;
 /// With this many steps a report stays near 20 MB.
 pub const DEFAULT_MAX_STEPS: usize = 20_000;
 
-/// Writes the command line that runs an `obs` subcommand on the prompt with this id.
-pub type Command<'a> = &'a (dyn Fn(&str, &str) -> String + Sync);
+/// Writes the command line that runs `obs` with these words on the same files.
+pub type Command<'a> = &'a (dyn Fn(&[&str]) -> String + Sync);
 
 /// How to make a report.
 pub struct Report<'a> {

@@ -4,10 +4,10 @@ use maud::{Markup, html};
 
 use super::Command;
 use super::plan::Plan;
-use crate::PromptTree;
 use crate::text::{excerpt, plural, show};
 use crate::tree::short_id;
 use crate::walk::{Walk, one_line};
+use crate::{Format, PromptTree};
 
 pub struct Page<'a> {
     pub walk: Walk,
@@ -59,8 +59,10 @@ impl Page<'_> {
         html! { a href=[self.href(&self.walk.prompt, n)] { "#" (n) } }
     }
 
-    /// The command line that runs `obs` on this prompt.
-    pub fn command(&self, name: &str) -> Option<String> {
-        self.command.map(|command| self.safe(&command(name, self.walk.prompt.short_id())))
+    /// The command line that goes on after event `n`. Only a transcript can be resumed.
+    pub fn resume_command(&self, n: u32) -> Option<String> {
+        let tree = &self.walk.prompt;
+        let command = self.command.filter(|_| tree.formats.contains(&Format::Transcript))?;
+        Some(self.safe(&command(&["resume", "--prompt-id", tree.short_id(), "--after", &n.to_string()])))
     }
 }

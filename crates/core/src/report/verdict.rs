@@ -33,7 +33,7 @@ impl Page<'_> {
                     dl.next {
                         @if !first.advice.is_empty() { dt { "To change" } dd { (sentence(&self.safe(&first.advice))) } }
                         dt { "Resume" }
-                        dd { "after " (self.link(after)) @if let Some(command) = self.command("resume") { " " code.command { (command) } } }
+                        dd { "after " (self.link(after)) @if let Some(command) = self.resume_command(after) { " " code.command { (command) } } }
                     }
                 }
                 @if !verdict.blind_spots.is_empty() {

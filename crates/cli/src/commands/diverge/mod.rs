@@ -12,8 +12,7 @@ use obstrace_core::tree::{Summary, short_id};
 use obstrace_core::{Prompt, Traces};
 use serde_json::json;
 
-use self::standard::Standard;
-pub use self::standard::good_runs;
+pub use self::standard::{Standard, good_runs};
 use crate::Exit;
 use crate::output::{self, Page};
 use crate::reading::Reading;
