@@ -25,7 +25,7 @@ use page::Page;
 use plan::Plan;
 use survey::Survey;
 
-/// With this many steps a report stays near 20 MB.
+/// With this many steps a report is 20 to 30 MB.
 pub const DEFAULT_MAX_STEPS: usize = 20_000;
 
 /// Writes the command line that runs `obs` with these words on the same files.
