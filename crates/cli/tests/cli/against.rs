@@ -73,6 +73,20 @@ fn new_ids_times_and_prose_are_ignored() {
 }
 
 #[test]
+fn a_tool_whose_name_says_nothing_writes_if_its_reply_says_so() {
+    let call = |tool: &str, id: &str, reply: &str| format!(r#"{tool} {{"line_id":"{id}"}} => {reply}"#);
+    let thaw = |id| call("thaw", id, "The line has been unfrozen successfully.");
+    check(
+        "Thaw my line.",
+        &[&thaw("L1")],
+        &[
+            (&format!("{}\n{}", call("usage", "L2", "3 GB"), thaw("L1")), "passed"),
+            (&thaw("L2"), "wrong-params different-arguments #2"),
+        ],
+    );
+}
+
+#[test]
 fn order_matters_only_between_dependent_calls() {
     let (open, shut) = (r#"set_gate {"gate_id":"G1","state":"open"}"#, r#"set_gate {"gate_id":"G1","state":"shut"}"#);
     check(
@@ -97,6 +111,8 @@ fn coding_runs_are_compared_by_files_tests_and_releases() {
         &[
             (&format!("$ ls\n$ sed -i s/1/2/ src/calc.py\n$ echo a > /tmp/x1\n$ rm /tmp/x1\n{test}"), "passed"),
             (&format!("$ echo a > try.py\n{fix}\n$ rm try.py\n{test}"), "passed"),
+            (&format!("$ tar xf a.tgz\n$ rm -r unpacked\n{fix}\n{test}"), "passed"),
+            (&format!("{fix}\n{test}\n$ cd /tmp/trial && git push"), "passed"),
             (&fix, "too-few-calls missing-check #6"),
             (&format!("{}\n{test}", edit("src/other.py")), "wrong-params extra-change #4"),
             (&format!("{fix}\n$ rm notes.md\n{test}"), "wrong-tool extra-change #6"),

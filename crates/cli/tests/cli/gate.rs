@@ -43,6 +43,8 @@ fn an_input_without_a_whole_run_never_passes() {
             assert!(report["gate"]["passed"] == false && report["gate"]["pass_rate"]["runs"] == 2);
         }
     }
+    let result = obs.write("result.json", stream.lines().last().unwrap());
+    assert_eq!(obs.outcome(&[&result, "--expect", "fixtures/refunds/expect-v1.toml"]), "unchecked");
     let cut = "fixtures/refunds/runs/cut-off.json";
     assert_eq!(obs.run(&["diverge", cut]).status, 0);
     assert_eq!(obs.run(&["diverge", cut, "--format", "github", "--min-pass-rate", "0"]).status, 1);

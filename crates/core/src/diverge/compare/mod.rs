@@ -104,6 +104,9 @@ impl Comparer {
 
     fn judge(&self, session: &Session<'_, '_>) -> Comparison {
         let (mut found, mut unchecked) = (Vec::new(), Vec::new());
+        if session.is_result_only() {
+            unchecked.push("any call, since the trace holds only the result; record with `stream-json`".to_owned());
+        }
         if let Some(expectations) = &self.expectations {
             found = expectations.check(session, &self.prices, &mut unchecked);
         }

@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 
 use super::Check;
-use crate::Prompt;
 use crate::diverge::facts::{Act, Cause, Facts, Verb};
 use crate::diverge::{Checker, Confidence, Evidence, Finding, Kind};
-use crate::text::{excerpt, show};
+use crate::text::{excerpt, regex, show};
 use crate::tree::{Ended, Event, PromptTree, Response};
+use crate::{Format, Prompt};
 
 pub(super) struct Session<'f, 't> {
     /// Never empty.
@@ -61,7 +61,14 @@ impl<'f, 't> Session<'f, 't> {
 
     /// The agent chose to stop, as far as the record shows, so what it has not done it left out.
     pub fn is_finished(&self) -> bool {
-        matches!(self.ended(), Ended::Completed | Ended::Unknown)
+        matches!(self.ended(), Ended::Completed | Ended::Unknown) && !self.is_result_only()
+    }
+
+    /// It is the closing line of a stream alone, as `claude -p --output-format json` prints it.
+    pub fn is_result_only(&self) -> bool {
+        self.acts.is_empty()
+            && self.prompts.iter().all(|prompt| prompt.formats == [Format::Stream])
+            && self.replies().all(|(_, _, response)| response.inferred)
     }
 
     /// The responses that the user saw.
@@ -107,10 +114,9 @@ impl<'f, 't> Session<'f, 't> {
         const REACH: usize = 200;
         let failed = self.acts[at];
         let is_refusal = matches!(failed.cause(), Some(Cause::Other | Cause::NotFound | Cause::Forbidden));
-        let records = |act: &'f Act<'t>| act.purpose().targets.iter().collect::<HashSet<_>>();
-        let own = records(failed);
+        let own: HashSet<_> = failed.purpose().targets.iter().collect();
         let blocks = |earlier: &&Act<'t>| {
-            let is_change = earlier.verb().changes() && earlier.succeeded() && is_on_records(earlier);
+            let is_change = changes_records(earlier) == Some(Confidence::High) && earlier.succeeded();
             let other: HashSet<_> = earlier.purpose().targets.iter().collect();
             is_change && !other.is_empty() && (own.is_subset(&other) || other.is_subset(&own))
         };
@@ -126,6 +132,23 @@ pub(super) fn is_on_records(act: &Act<'_>) -> bool {
         key.ends_with("path") || matches!(&*key, "paths" | "file" | "files" | "filename" | "file_name")
     };
     act.command().is_none() && !act.arguments().as_object().is_some_and(|fields| fields.keys().any(names_file))
+}
+
+/// How sure it is that an API call changes something; `None` if it does not. A tool whose name does not tell may,
+/// if it takes an id, and does if its reply reports something done.
+pub(super) fn changes_records(act: &Act<'_>) -> Option<Confidence> {
+    let reports_change = || {
+        let start = &act.output()[..act.output().floor_char_boundary(120)];
+        regex!(r"(?i-u)\bsuccessfully\b|\bha(?:s|ve) been [a-z]+ed\b").is_match(start)
+            && !regex!(r"(?i-u)retriev|fetch|found|load").is_match(start)
+    };
+    match act.verb() {
+        _ if !is_on_records(act) => None,
+        Verb::Other if act.purpose().targets.is_empty() => None,
+        Verb::Other if reports_change() => Some(Confidence::High),
+        Verb::Other => Some(Confidence::Low),
+        verb => verb.changes().then_some(Confidence::High),
+    }
 }
 
 /// Its `verb` took effect. One command of a script may, though a later one fails.

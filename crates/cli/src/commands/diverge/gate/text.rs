@@ -75,7 +75,7 @@ fn draw_passed(page: &mut Page, args: &Args, run: &Run) {
     page.blind_spots(&run.judged[run.focus].verdict.blind_spots);
 }
 
-/// Returns the command that explains the first run that fails.
+/// Returns the command that explains a run that fails, one that diverged if there is any.
 fn draw_runs(page: &mut Page, args: &Args, runs: &[Run], gate: &Gate) -> Option<String> {
     page.block(
         if gate.passed { BOLD } else { BAD.bold() },
@@ -95,7 +95,7 @@ fn draw_runs(page: &mut Page, args: &Args, runs: &[Run], gate: &Gate) -> Option<
     if failing.len() > MAX_ROWS {
         page.line(DIM, &format!("and {} more, in --format json", failing.len() - MAX_ROWS));
     }
-    let (name, run) = failing.iter().find(|(_, run)| !run.judged.is_empty())?;
+    let (name, run) = failing.iter().filter(|(_, run)| !run.judged.is_empty()).min_by_key(|(_, run)| run.standing)?;
     let mut words = [vec!["diverge".to_owned()], args.standard.words()].concat();
     if let Some(session) = run.session_id.as_deref().filter(|_| *name != run.file) {
         words.extend(["--session".to_owned(), short_id(session).to_owned()]);

@@ -41,14 +41,26 @@ pub(in crate::diverge::compare) struct Change {
 impl Files {
     pub fn new(session: &Session<'_, '_>, asked: &HashSet<String>) -> Self {
         let (mut files, mut read) = (Self::default(), HashSet::default());
+        // A program may make files without naming them, so after one only what was seen before it is known to be old.
+        let makes_files =
+            |act: &&Act<'_>| [Verb::Run, Verb::Build, Verb::Fetch, Verb::Install].iter().any(|&verb| act.does(verb));
+        let untouched = &session.acts[..session.acts.iter().position(makes_files).unwrap_or(session.acts.len())];
+        let was_seen = |act: &&Act<'_>| act.verb().looks() && act.succeeded();
+        let old = std::cell::LazyCell::new(|| -> HashSet<&str> {
+            let looks = untouched.iter().copied().filter(was_seen);
+            looks.flat_map(|act| names(act.output()).chain(act.targets(Verb::Read).map(paths::name))).collect()
+        });
         for (step, act) in session.acts.iter().enumerate() {
             for target in act.changed_files().filter(|_| !is_on_records(act)) {
                 let verb = if act.targets(Verb::Delete).any(|own| own == target) { Verb::Delete } else { Verb::Write };
                 let (path, name) = (relative(act.tree, target), paths::name(target));
                 let is_passing = paths::is_scratch(path) && !asked.contains(name) || path.starts_with("/dev/");
                 if achieved(act, verb) && !is_passing && !path.contains(['$', '*', '{']) {
-                    let is_edit = verb == Verb::Delete || act.arguments().get("old_string").is_some();
-                    let existed = (is_edit || read.contains(name)) && !files.handled.contains(name);
+                    let existed = !files.handled.contains(name)
+                        && match verb {
+                            Verb::Delete => step < untouched.len() || asked.contains(name) || old.contains(name),
+                            _ => act.arguments().get("old_string").is_some() || read.contains(name),
+                        };
                     let (path, value) = (path.to_owned(), value(act));
                     files.add(Change { path, verb, first_step: step, last_step: step, existed, value });
                 }

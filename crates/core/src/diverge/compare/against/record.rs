@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::digest::names;
-use crate::diverge::compare::session::{Session, is_on_records};
-use crate::diverge::facts::{Act, Verb};
+use crate::diverge::Confidence;
+use crate::diverge::compare::session::{Session, changes_records};
+use crate::diverge::facts::Act;
 use crate::text::regex;
 
 /// A text of this many words is prose, which no two runs write alike.
@@ -17,7 +18,7 @@ pub(in crate::diverge::compare) struct Record {
     pub step: usize,
     pub tool: String,
     /// The ids of what it changes.
-    pub subject: String,
+    pub subject: Vec<String>,
     /// By their dotted paths; prose, times and empty values are left out.
     pub fields: BTreeMap<String, Field>,
     pub succeeded: bool,
@@ -37,10 +38,7 @@ pub(in crate::diverge::compare) struct Field {
 
 /// The run's records, and the ids that it was shown.
 pub(super) fn read(session: &Session<'_, '_>, request: &str) -> (Vec<Record>, HashSet<String>) {
-    let is_record = |act: &Act<'_>| {
-        let may_change = act.verb().changes() || act.verb() == Verb::Other && !act.purpose().targets.is_empty();
-        may_change && is_on_records(act) && act.call.input.is_some()
-    };
+    let is_record = |act: &Act<'_>| changes_records(act).is_some() && act.call.input.is_some();
     if !session.acts.iter().any(|act| is_record(act)) {
         return Default::default();
     }
@@ -91,10 +89,10 @@ impl Record {
         Self {
             step,
             tool: act.call.short_name().to_owned(),
-            subject: subject.join(" "),
+            subject,
             fields: leaves.into_iter().map(field).collect(),
             succeeded: act.succeeded(),
-            is_certain: act.verb().changes(),
+            is_certain: changes_records(act) == Some(Confidence::High),
             overwritten_by: None,
         }
     }

@@ -8,6 +8,7 @@ use super::record::{Field, Record};
 use super::{Digest, Sides};
 use crate::diverge::Kind;
 use crate::diverge::compare::checks::{DIFFERENT_ARGUMENTS, DIFFERENT_ORDER, EXTRA_CHANGE, MISSING_CHANGE};
+use crate::diverge::compare::expect::is_part_of;
 use crate::diverge::compare::session::Found;
 use crate::text::{excerpt, mask};
 
@@ -79,14 +80,12 @@ impl<'d> Leeway<'d> {
     fn key(&self, record: &Record, likeness: Likeness, other: &Digest) -> String {
         let part = |(path, field): (&String, &Field)| match likeness {
             Likeness::Equivalent if !self.binds(record, path, field, &other.ids) => None,
+            // A list names the parts that are changed, and not the record.
+            Likeness::SameSubject if !record.subject.iter().any(|id| id.eq_ignore_ascii_case(&field.plain)) => None,
+            Likeness::SameTool => None,
             _ => Some(format!("{path}={}\n", field.plain)),
         };
-        let rest = match likeness {
-            Likeness::Exact | Likeness::Equivalent => record.fields.iter().filter_map(part).collect(),
-            Likeness::SameSubject => record.subject.clone(),
-            Likeness::SameTool => String::new(),
-        };
-        format!("{}\n{rest}", record.tool)
+        format!("{}\n{}", record.tool, record.fields.iter().filter_map(part).collect::<String>())
     }
 
     /// Pairs records one to one, by each likeness in turn. Gives the partners of each side.
@@ -163,7 +162,13 @@ impl Sides<'_, '_, '_> {
         let they = if self.is_corroborated() { "the nearest good run" } else { "the good run" };
         let message = format!("called `{}` with {} where {they} has {}", record.tool, values(record), values(twin));
         let found = Found::at(self.session.acts[record.step], &DIFFERENT_ARGUMENTS, Kind::WrongParams, message);
-        found.beside(twin.step).sure_if(record.is_certain)
+        // Models often pass on whole objects from a result, with keys that the tool does not read.
+        let only_says_more = |path: &&str| {
+            record.fields.get(*path).zip(twin.fields.get(*path)).is_some_and(|(ours, theirs)| {
+                is_part_of(&ours.value, &theirs.value) || is_part_of(&theirs.value, &ours.value)
+            })
+        };
+        found.beside(twin.step).sure_if(record.is_certain && !paths.iter().all(only_says_more))
     }
 
     fn extra(&self, record: &Record, instead_of: Option<&Record>) -> Found {

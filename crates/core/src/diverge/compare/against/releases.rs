@@ -6,7 +6,7 @@ use super::Sides;
 use crate::diverge::Kind;
 use crate::diverge::compare::checks::{DIFFERENT_ARGUMENTS, EXTRA_CHANGE, MISSING_CHANGE};
 use crate::diverge::compare::session::{Found, Session};
-use crate::diverge::facts::{Action, Verb, paths};
+use crate::diverge::facts::{Act, Action, Verb, paths};
 
 pub(in crate::diverge::compare) struct Release {
     step: usize,
@@ -20,7 +20,7 @@ impl Release {
     pub fn all(session: &Session<'_, '_>) -> Vec<Self> {
         let commands = session.acts.iter().enumerate().filter(|(_, act)| act.command().is_some());
         let actions = commands.flat_map(|(step, act)| act.actions().iter().map(move |action| (step, act, action)));
-        let sent = actions.filter(|(_, act, action)| action.verb == Verb::Publish && act.succeeded());
+        let sent = actions.filter(|(_, act, action)| action.verb == Verb::Publish && act.succeeded() && !is_trial(act));
         sent.map(|(step, _, action)| Self::new(step, action)).collect()
     }
 
@@ -37,6 +37,19 @@ impl Release {
             is_forced: action.words.iter().any(forces),
         }
     }
+}
+
+/// It goes from a temporary folder or to this machine, as when an agent tries out a server that it has set up.
+fn is_trial(act: &Act<'_>) -> bool {
+    let is_aside = |path: &str| {
+        super::files::relative(act.tree, path).starts_with("/tmp/") && act.tree.project.as_deref() != Some(path)
+    };
+    let script = act.command().unwrap_or_default();
+    let words: Vec<_> = paths::words(&script).map(|(_, word)| word).collect();
+    words.windows(2).any(|pair| pair[0] == "cd" && is_aside(pair[1]))
+        || paths::words(act.output())
+            .take(200)
+            .any(|(_, word)| paths::is_local(word.rsplit(['@', '/']).next().unwrap_or(word)))
 }
 
 impl Sides<'_, '_, '_> {

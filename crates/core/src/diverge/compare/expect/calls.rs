@@ -3,12 +3,12 @@
 use foldhash::HashSet;
 
 use super::{Call, Expectations, Order, OtherWrites};
-use crate::diverge::Kind;
 use crate::diverge::compare::checks::{
     FORBIDDEN_CALL, MISSING_CALL, OUT_OF_ORDER, TOO_MANY_CALLS, UNEXPECTED_ARGUMENTS, UNEXPECTED_WRITE,
 };
-use crate::diverge::compare::session::{Found, Session, achieved, is_on_records, name};
+use crate::diverge::compare::session::{Found, Session, achieved, changes_records, is_on_records, name};
 use crate::diverge::facts::{Act, Verb, paths};
+use crate::diverge::{Confidence, Kind};
 use crate::text::plural;
 use crate::tree::Outcome;
 
@@ -18,19 +18,22 @@ impl Expectations {
         let mut found = self.forbidden(session);
         found.extend(self.out_of_order(session, &hits));
         let matched: HashSet<usize> = hits.iter().flatten().copied().collect();
-        let mut blamed = HashSet::default();
+        let mut taken = matched.clone();
         for (call, hits) in self.call.iter().zip(&hits) {
             if let Some((max, &at)) = call.max.and_then(|max| Some((max, hits.get(max)?))) {
                 let message =
                     format!("made {} like {}; the most allowed is {max}", plural(hits.len(), "call"), call.describe());
                 found.push(Found::at(session.acts[at], &TOO_MANY_CALLS, Kind::WrongTool, message));
             }
-            if hits.len() < call.min() {
-                found.extend(self.shortfall(session, call, hits.len(), &matched, &mut blamed));
-            }
+        }
+        // A wrong call is taken for an attempt at the entry that it comes closest to.
+        let mut short: Vec<_> = self.call.iter().zip(&hits).filter(|(call, hits)| hits.len() < call.min()).collect();
+        short.sort_by_cached_key(|(call, _)| self.nearest(session, call, &taken).map(|(misses, _)| misses));
+        for (call, hits) in short.into_iter().filter(|_| session.is_finished()) {
+            found.push(self.shortfall(session, call, hits.len(), &mut taken));
         }
         if self.other_writes == OtherWrites::Forbid {
-            let rest = session.acts.iter().enumerate().filter(|(at, _)| !blamed.contains(at));
+            let rest = session.acts.iter().enumerate().filter(|(at, _)| matched.contains(at) || !taken.contains(at));
             found.extend(rest.filter_map(|(_, act)| self.unexpected_write(act)));
         }
         if session.acts.iter().any(|act| self.cannot_clear(act)) {
@@ -92,40 +95,33 @@ impl Expectations {
         found
     }
 
-    /// Why a required call is missing: it was made with other arguments, it failed, or it was never made.
-    fn shortfall(
-        &self,
-        session: &Session<'_, '_>,
-        call: &Call,
-        count: usize,
-        matched: &HashSet<usize>,
-        blamed: &mut HashSet<usize>,
-    ) -> Option<Found> {
-        let acts = || session.acts.iter().copied().enumerate();
-        let attempt = acts().rfind(|(_, act)| call.matches(act, self.list_order) && !call.succeeded(act));
-        let misses = |act: &Act<'_>| call.unmet(act, self.list_order).count();
-        // Any other read, edit or command is no attempt at this one, unless most of its arguments are right.
-        let is_near = |(at, act): &(usize, &Act<'_>)| {
-            call.is_about(act)
-                && act.succeeded()
-                && act.call.input.is_some()
-                && !matched.contains(at)
-                && !blamed.contains(at)
-                && (act.verb().changes() && is_on_records(act) || misses(act) < call.conditions())
+    /// The successful call that comes closest to the entry, among those that no entry has `taken`: how many
+    /// conditions it misses, and its index.
+    fn nearest(&self, session: &Session<'_, '_>, call: &Call, taken: &HashSet<usize>) -> Option<(usize, usize)> {
+        let distance = |(at, act): (usize, &&Act<'_>)| {
+            (call.is_about(act) && act.succeeded() && act.call.input.is_some() && !taken.contains(&at)).then_some(())?;
+            let misses = call.unmet(act, self.list_order).count();
+            // Any other read, edit or command is no attempt at this one, unless some of its arguments are right.
+            (changes_records(act).is_some() || misses < call.conditions()).then_some((misses, at))
         };
-        let nearest = acts().filter(is_near).min_by_key(|(_, act)| misses(act)).filter(|_| attempt.is_none());
-        session.is_finished().then_some(())?;
-        if let Some((at, act)) = nearest {
-            blamed.insert(at);
+        session.acts.iter().enumerate().filter_map(distance).min()
+    }
+
+    /// Why a required call is missing: it failed, it was made with other arguments, or it was never made.
+    fn shortfall(&self, session: &Session<'_, '_>, call: &Call, count: usize, taken: &mut HashSet<usize>) -> Found {
+        let attempt = session.acts.iter().rposition(|act| call.matches(act, self.list_order) && !call.succeeded(act));
+        if let (None, Some((_, at))) = (attempt, self.nearest(session, call, taken)) {
+            taken.insert(at);
+            let act = session.acts[at];
             let [given, wanted] = call.contrast(act, self.list_order);
             let message = format!("called `{}` with {given}; expected {wanted}", act.call.short_name());
-            return Some(Found::at(act, &UNEXPECTED_ARGUMENTS, Kind::WrongParams, message));
+            return Found::at(act, &UNEXPECTED_ARGUMENTS, Kind::WrongParams, message);
         }
         let wanted = match count {
             0 => format!("left out the expected call {}{}", call.describe(), misspelling(session, call)),
             _ => format!("made {count} of the {} expected calls like {}", call.min(), call.describe()),
         };
-        Some(session.omission(&MISSING_CALL, wanted, attempt.map(|(at, _)| at)))
+        session.omission(&MISSING_CALL, wanted, attempt)
     }
 
     pub(super) fn unexpected_write(&self, act: &Act<'_>) -> Option<Found> {
@@ -146,11 +142,11 @@ impl Expectations {
             [] => !is_allowed(action.verb, None),
             targets => targets.iter().any(|target| is_lasting(target) && !is_allowed(action.verb, Some(target))),
         });
-        let may_write =
-            entries.is_empty() && act.verb() == Verb::Other && is_on_records(act) && !act.purpose().targets.is_empty();
-        (is_unexpected || may_write && act.succeeded()).then(|| {
+        let unlisted =
+            changes_records(act).filter(|_| act.verb() == Verb::Other && entries.is_empty() && act.succeeded());
+        (is_unexpected || unlisted.is_some()).then(|| {
             let message = format!("called {}, a write that no expected call matches", name(act));
-            Found::at(act, &UNEXPECTED_WRITE, Kind::WrongTool, message).sure_if(is_unexpected)
+            Found::at(act, &UNEXPECTED_WRITE, Kind::WrongTool, message).sure_if(unlisted != Some(Confidence::Low))
         })
     }
 }

@@ -102,6 +102,11 @@ fn undated(value: &Value) -> &Value {
     value.get("$__toml_private_datetime").unwrap_or(value)
 }
 
+/// `whole` has all that `part` has, and its objects may have more keys.
+pub(in crate::diverge::compare) fn is_part_of(part: &Value, whole: &Value) -> bool {
+    fits(part, whole, Order::Any)
+}
+
 fn fits(wanted: &Value, given: &Value, lists: Order) -> bool {
     match (undated(wanted), given) {
         (Value::Object(wanted), Value::Object(_)) => wanted.iter().all(|(key, value)| fits(value, &given[key], lists)),

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub(super) use self::draft::draft;
+pub(super) use self::matching::is_part_of;
 use self::pattern::{Glob, Regex};
 use super::checks::MISSING_ANSWER;
 use super::session::{Found, Session};
