@@ -129,6 +129,7 @@ fn answers_are_compared_by_their_figures() {
         &[&format!("{first}\n{second}\nsay: The total is 1,042.")],
         &[
             (&format!("{second}\n{first}\nsay: It comes to 1042.00, from 2 files."), "passed"),
+            (&format!("{first}\n$ cat b.csv => 1030, total 1050.5\nsay: The total is 1050.5."), "passed"),
             (&format!("{first}\nsay: The total is 20.5."), "too-few-calls different-answer #4"),
             (&format!("{first}\n{second}\nsay: The total is 733."), "misread-response different-answer #6"),
         ],
@@ -164,6 +165,17 @@ fn formats_may_differ_and_the_rules_still_apply() {
     let mut calls =
         items(&report["runs"][0]["alignment"]["rows"]).filter(|row| row["run"]["label"] != "answer").peekable();
     assert!(calls.peek().is_some() && calls.all(|row| row["mark"] == "same"));
+}
+
+#[test]
+fn one_prompt_is_held_against_the_good_prompt_with_the_same_words() {
+    let obs = Obs::new();
+    let turn =
+        |id: &str, done: &str| format!("user: Close {id}.\nclose_case {{\"case_id\":\"{done}\"}}\nsay: Closed.\n");
+    let good = obs.script("good.json", &(turn("A1", "A1") + &turn("B2", "B2")));
+    let run = obs.script("run.json", &(turn("A1", "Z9") + &turn("B2", "B2")));
+    assert_eq!(obs.outcome(&[&run, "--against", &good]), "wrong-params different-arguments #2");
+    assert_eq!(obs.outcome(&[&run, "--against", &good, "--prompt-id", "last"]), "passed");
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::text::{excerpt, regex};
 
 /// An answer with more figures than this is a table, of which only the start is compared.
 const MAX_FIGURES: usize = 200;
+/// By this share a live counter may move between two runs.
+const DRIFT: f64 = 0.001;
 
 pub(in crate::diverge::compare) struct Answer {
     /// The last thing said.
@@ -108,21 +110,26 @@ impl Sides<'_, '_, '_> {
         let is_the_result = self.good.iter().all(|good| good.changes_nothing());
         let is_sure = !answer.is_conversation && !self.good[0].answer.is_conversation && is_the_result;
 
-        let mut message =
-            match contradiction.map(|(_, own)| own).or(novel.first().copied().filter(|_| novel.len() == 1)) {
-                Some(own) => format!("answered {} where {} answered {}", own.text, self.they(), owed.text),
-                None => format!("the answer lacks {}, which {} gave", owed.text, self.they()),
-            };
-        let shows_it =
-            |act: &&&crate::diverge::facts::Act<'_>| figures(act.output()).any(|it| it.value == owed.value.0);
-        let source = self.session.acts.iter().rev().find(shows_it);
+        let own = contradiction.map(|(_, own)| own).or(novel.first().copied().filter(|_| novel.len() == 1));
+        let mut message = match own {
+            Some(own) => format!("answered {} where {} answered {}", own.text, self.they(), owed.text),
+            None => format!("the answer lacks {}, which {} gave", owed.text, self.they()),
+        };
+        let source_of = |claim: &Claim| {
+            self.session.acts.iter().rev().find(|act| figures(act.output()).any(|it| it.value == claim.value.0))
+        };
+        let source = source_of(owed);
         let skipped = self.skipped_look().filter(|_| source.is_none());
+        // Live data moves: the run quotes its own result, from the same calls or off by a hair.
+        let has_moved = own
+            .filter(|own| source.is_none() && source_of(own).is_some())
+            .is_some_and(|own| skipped.is_none() || (own.value.0 - owed.value.0).abs() < owed.value.0 * DRIFT);
         if let Some(step) = skipped {
             message += &format!(", after {}, which this run left out", self.good[0].steps[step].name);
         }
         let kind = if skipped.is_some() { Kind::TooFewCalls } else { Kind::MisreadResponse };
         let found = Found { good_step: skipped, ..self.session.at_end(&DIFFERENT_ANSWER, kind, message) };
-        Some(source.into_iter().fold(found.sure_if(is_sure), |found, act| found.citing(act.evidence())))
+        Some(source.into_iter().fold(found.sure_if(is_sure && !has_moved), |found, act| found.citing(act.evidence())))
     }
 
     /// A call for information that every good run made and this one did not.
