@@ -117,11 +117,7 @@ impl Drawing<'_> {
             };
             let index = (0..tracks.len()).find(|&index| fits(index)).unwrap_or(tracks.len());
             if index == tracks.len() {
-                tracks.push(Track {
-                    name: format!("{name}, parallel {index}"),
-                    slices: Vec::new(),
-                    free_from: span.end,
-                });
+                tracks.push(Track { name: format!("{name} (parallel)"), slices: Vec::new(), free_from: span.end });
             }
             let track = &mut tracks[index];
             track.free_from = track.free_from.max(span.end);
