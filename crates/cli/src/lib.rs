@@ -10,7 +10,7 @@ use std::io::{ErrorKind, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use obstrace_core::text::{defuse, mask};
 
-pub use commands::diverge::explanation;
+pub use commands::diverge::{Explainer, explanation};
 
 /// Finds the first step that went wrong in a Claude Code or agent run.
 #[derive(Parser)]

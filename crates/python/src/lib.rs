@@ -2,6 +2,7 @@
 
 mod errors;
 mod prompt;
+mod standard;
 mod table;
 mod traces;
 mod work;

@@ -1,8 +1,13 @@
 use std::sync::Arc;
 
-use obstrace_core::{self as core, diverge, report};
+use obstrace_cli::{Explainer, explanation};
+use obstrace_core::diverge::compare::Comparison;
+use obstrace_core::{self as core, report};
 use pyo3::prelude::*;
+use serde_json::json;
 
+use crate::errors::exception;
+use crate::standard::Standard;
 use crate::traces::Settings;
 use crate::{to_json, work};
 
@@ -10,10 +15,10 @@ use crate::{to_json, work};
 const PROMPT_HEIGHT: u32 = 720;
 const PART_HEIGHT: u32 = 540;
 
-#[pyclass(frozen)]
+#[pyclass(frozen, from_py_object)]
 #[derive(Clone)]
 pub struct Prompt {
-    prompt: core::Prompt,
+    pub prompt: core::Prompt,
     settings: Arc<Settings>,
 }
 
@@ -49,9 +54,11 @@ impl Prompt {
         self.with(py, |prompt, settings| to_json(prompt.durations(), settings.secrets))
     }
 
-    fn diverge(&self, py: Python<'_>) -> PyResult<Verdict> {
-        let verdict = self.with(py, |prompt, settings| settings.checker.check(prompt))?;
-        Ok(Verdict { of: self.clone(), verdict })
+    fn diverge(&self, py: Python<'_>, standard: Standard) -> PyResult<Verdict> {
+        let compared = self.with(py, move |prompt, settings| {
+            Ok(standard.comparer(&settings.config)?.compare(std::slice::from_ref(prompt)).remove(0))
+        })?;
+        Ok(Verdict { of: self.clone(), run: compared.map_err(exception)? })
     }
 
     fn html(&self, py: Python<'_>) -> PyResult<String> {
@@ -68,20 +75,28 @@ impl Prompt {
 #[pyclass(frozen)]
 pub struct Verdict {
     of: Prompt,
-    verdict: diverge::Verdict,
+    /// Of that prompt alone.
+    run: Comparison,
 }
 
 #[pymethods]
 impl Verdict {
     fn json(&self) -> String {
-        to_json(&self.verdict, self.of.settings.secrets)
+        let mut fields = json!(self.run.verdicts[0]);
+        (fields["unchecked"], fields["alignment"]) = (json!(self.run.unchecked), json!(self.run.alignment));
+        to_json(fields, self.of.settings.secrets)
     }
 
     fn text(&self) -> String {
-        obstrace_cli::explanation(&self.of.prompt, &self.verdict, self.of.settings.secrets)
+        explanation(&self.of.prompt, &self.run.verdicts[0], self.of.settings.secrets)
+    }
+
+    /// Why the prompt does not pass a gate, if it does not.
+    fn failure(&self) -> Option<String> {
+        Explainer::new(Vec::new(), self.of.settings.secrets).failure(&self.of.settings.checker, self.run.clone())
     }
 
     fn html(&self) -> String {
-        report::iframe(&report::verdict(&self.of.prompt, &self.verdict, self.of.settings.secrets), PART_HEIGHT)
+        report::iframe(&report::verdict(&self.of.prompt, &self.run.verdicts[0], self.of.settings.secrets), PART_HEIGHT)
     }
 }

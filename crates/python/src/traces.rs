@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::errors::{InvalidInputError, exception};
 use crate::prompt::Prompt;
+use crate::standard::Standard;
 use crate::table::Table;
 use crate::{to_json, work};
 
@@ -29,6 +30,7 @@ struct Options {
 pub struct Settings {
     selection: Selection,
     tabulator: Tabulator,
+    pub config: Config,
     pub checker: Checker,
     pub secrets: Secrets,
 }
@@ -65,6 +67,7 @@ impl Reader {
             selection: Selection { prompt_id: None, session, project, since: since?, until: until? },
             tabulator: Tabulator::new(&config, secrets, payloads).map_err(exception)?,
             checker: Checker::new(&config).map_err(exception)?,
+            config,
             secrets,
         })))
     }
@@ -115,16 +118,13 @@ impl Traces {
         Ok((Prompt::new(&scan.found.remove(0), &self.settings), self.describe(&scan.problems)))
     }
 
-    /// For each prompt, the CLI's explanation if it fails.
-    fn failures(&self, py: Python<'_>) -> PyResult<(Vec<Option<String>>, String)> {
+    fn failures(&self, py: Python<'_>, standard: Standard) -> PyResult<(Vec<Option<String>>, String)> {
         let settings = self.settings.clone();
-        self.pass(py, move |traces| {
-            let scan = traces.map(|prompt| {
-                let verdict = settings.checker.check(prompt);
-                verdict.first.is_some().then(|| obstrace_cli::explanation(prompt, &verdict, settings.secrets))
-            })?;
-            Ok((scan.found, scan.problems))
-        })
+        let Selection { session, project, since, until, .. } = &settings.selection;
+        let is_whole = session.is_none() && project.is_none() && since.or(*until).is_none();
+        let path = |input: &Input| if let Input::Path(path) = input { Some(path.clone()) } else { None };
+        let owed: Vec<_> = self.inputs.iter().filter(|_| is_whole).filter_map(path).collect();
+        self.pass(py, move |traces| standard.failures(traces, &owed, &settings))
     }
 
     fn problems(&self, py: Python<'_>) -> PyResult<((), String)> {

@@ -46,7 +46,9 @@ def test_prompts(path):
         assert prompt.to_dict().items() <= tree.items()
         assert [event.to_dict() for event in prompt.events] == tree["events"]
         assert prompt.durations().to_dict().items() <= durations.items()
-        assert prompt.diverge().to_dict().items() <= verdict.items()
+        own = prompt.diverge().to_dict()
+        assert (own.pop("unchecked"), own.pop("alignment")) == ([], None)
+        assert own.items() <= verdict.items()
     assert len(traces.findings) == sum(len(verdict["findings"]) for verdict in answers[2])
 
 

@@ -5,10 +5,14 @@ from __future__ import annotations
 import json
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._record import Record, each, moment
+from ._standard import Expectations, Runs
+
+if TYPE_CHECKING:
+    from ._traces import Traces
 
 
 class Source(Record):
@@ -89,7 +93,8 @@ class Finding(Record):
 class Verdict(Record):
     """What went wrong in a prompt. It prints as `obs diverge` explains it, and draws itself in a notebook.
 
-    Without a `first`, nothing was found; that does not make the run correct.
+    Without a `first`, nothing was found; that does not make the run correct. `unchecked` is what was expected but is
+    not recorded, and `alignment` sets the steps beside those of the nearest good run.
     """
 
     prompt_id: str
@@ -98,15 +103,23 @@ class Verdict(Record):
     findings: list[Finding]
     resume_after: int | None
     blind_spots: list[str]
+    unchecked: list[str]
+    alignment: dict[str, Any] | None
 
     _convert = {"first": Finding, "findings": each(Finding)}
 
-    def __init__(self, native: _native.Verdict) -> None:
+    def __init__(self, native: _native.Verdict, is_gated: bool) -> None:
         super().__init__(json.loads(native.json()))
         self._native = native
+        self._is_gated = is_gated
 
     def __repr__(self) -> str:
-        return self._native.text().rstrip()
+        return (self._failure() or self._native.text()).rstrip()
+
+    def _failure(self) -> str | None:
+        if self._is_gated:
+            return self._native.failure()
+        return self._native.text() if self.first else None
 
     def _repr_html_(self) -> str:
         return self._native.html()
@@ -159,8 +172,9 @@ class Prompt(Record):
 
     _convert = {"time": moment, "usage": Usage}
 
-    def __init__(self, native: _native.Prompt) -> None:
+    def __init__(self, native: _native.Prompt, traces: Traces) -> None:
         super().__init__(json.loads(native.summary()))
+        self._traces = traces
         self._native = native
 
     @cached_property
@@ -172,9 +186,16 @@ class Prompt(Record):
         """Where the time went."""
         return Durations(self._native)
 
-    def diverge(self) -> Verdict:
-        """The first step that went wrong."""
-        return Verdict(self._native.diverge())
+    def diverge(self, *, against: Runs | None = None, expect: Expectations | None = None) -> Verdict:
+        """The first step that went wrong, by the rules and by any good runs and expectations.
+
+        Args:
+            against: Good runs of the same task: a path, the id of another prompt of the same traces, `Traces`, a
+                `Prompt`, messages, or a list of these.
+            expect: An expectation file, or a dictionary with its keys.
+        """
+        native = self._native.diverge(self._traces._standard(against, expect))
+        return Verdict(native, is_gated=against is not None or expect is not None)
 
     def _repr_html_(self) -> str:
         return self._native.html()

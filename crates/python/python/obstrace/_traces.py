@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -11,8 +12,9 @@ from typing import Any, TypeVar
 from . import _native
 from ._options import Moment, Options, StrPath, absolute
 from ._prompt import Prompt
+from ._standard import Expectations, Runs, Standard
 from ._table import Table
-from .errors import NoTracesError, SkippedDataWarning
+from .errors import NoSuchPromptError, NoTracesError, SkippedDataWarning
 
 T = TypeVar("T")
 
@@ -54,17 +56,36 @@ class Traces:
 
         Raises `NoSuchPromptError` or `AmbiguousPromptError`.
         """
-        return Prompt(self._heed(*self._native.prompt(id)))
+        return Prompt(self._heed(*self._native.prompt(id)), self)
 
     def __iter__(self) -> Iterator[Prompt]:
         """Every prompt. Unlike the tables, this holds all the files in memory."""
-        return map(Prompt, self._heed(*self._native.prompts()))
+        return (Prompt(prompt, self) for prompt in self._heed(*self._native.prompts()))
 
     def __repr__(self) -> str:
         return "<obstrace.Traces with .prompts, .requests, .calls, .findings and .prompt(id)>"
 
     def _table(self, name: str) -> Table:
         return Table(name, self._heed(*self._native.table(name)))
+
+    def _standard(self, against: Runs | None, expect: Expectations | None) -> Standard:
+        good = [] if against is None else [prompt._native for prompt in self._good_prompts(against)]
+        if against is not None and not good:
+            raise NoSuchPromptError("`against` holds no prompt")
+        if isinstance(expect, Mapping):
+            return Standard(good, None, json.dumps(expect, indent=1, default=_plain))
+        return Standard(good, None if expect is None else absolute(expect), None)
+
+    def _good_prompts(self, runs: Runs) -> list[Prompt]:
+        if isinstance(runs, Prompt):
+            return [runs]
+        if isinstance(runs, str) and not set(runs) & set("/\\.~") and not Path(runs).exists():
+            return [self.prompt(runs)]
+        if isinstance(runs, list | tuple) and all(
+            isinstance(it, Traces | Prompt | str | os.PathLike) or _is_run(it) for it in runs
+        ):
+            return [prompt for run in runs for prompt in self._good_prompts(run)]
+        return list(as_traces(runs))
 
     def _heed(self, found: T, problems: str) -> T:
         """Warns, once, of each place where a pass lost data."""
@@ -131,11 +152,21 @@ def from_messages(
     """
     if isinstance(messages, str | bytes):
         raise TypeError("from_messages takes a list of messages; `load` reads a file")
-    if not messages:
-        raise NoTracesError("there are no messages")
-    runs = messages if isinstance(messages, Sequence) and _is_run(messages[0]) else [messages]
+    runs = messages if isinstance(messages, Sequence) and messages and _is_run(messages[0]) else [messages]
+    if not all(run.get("messages") if isinstance(run, Mapping) else run for run in runs):
+        raise NoTracesError("a run has no messages")
     documents = [(f"run {index}", json.dumps(run, default=_plain)) for index, run in enumerate(runs)]
     return Traces(Options.settle(config=config, payloads=payloads, show_secrets=show_secrets), [], documents)
+
+
+def as_traces(runs: Traces | StrPath | Sequence[Any] | Mapping[str, Any]) -> Traces:
+    if isinstance(runs, Traces):
+        return runs
+    if isinstance(runs, str | os.PathLike):
+        return load(runs)
+    if isinstance(runs, Sequence) and runs and all(isinstance(run, str | os.PathLike) for run in runs):
+        return load(*runs)
+    return from_messages(runs)
 
 
 def _is_run(item: object) -> bool:

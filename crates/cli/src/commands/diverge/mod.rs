@@ -12,6 +12,7 @@ use obstrace_core::tree::{Summary, short_id};
 use obstrace_core::{Prompt, Traces};
 use serde_json::json;
 
+pub use self::gate::Explainer;
 pub use self::standard::{Standard, good_runs};
 use crate::Exit;
 use crate::output::{self, Page};

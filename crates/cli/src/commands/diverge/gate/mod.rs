@@ -1,5 +1,6 @@
 //! Judges whole runs, each of which passes or fails, and reports them for people and for CI.
 
+mod explainer;
 mod github;
 mod junit;
 mod markdown;
@@ -13,6 +14,7 @@ use obstrace_core::{Prompt, Traces};
 use serde::Serialize;
 use serde_json::json;
 
+pub use self::explainer::Explainer;
 use self::run::Run;
 use super::{Args, Format, NO_PROMPT, unread};
 use crate::{Exit, output};
