@@ -37,6 +37,7 @@ def ids_in_base64(fields):
 
 def test_both_encodings_are_the_same_valid_spans():
     as_json, as_proto = (export(format, FIXTURES, "--max-request", "400000") for format in ("otlp-json", "otlp-proto"))
+    assert export("otlp-proto", FIXTURES, "--max-request", "400000") == as_proto
     assert len(as_proto) > 1 and max(map(len, as_json + as_proto)) <= 400_000
     parsed = [ParseDict(json.loads(body, object_hook=ids_in_base64), ExportTraceServiceRequest()) for body in as_json]
     assert spans(parsed) == spans(map(ExportTraceServiceRequest.FromString, as_proto))

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use obstrace_core::{Selection, Traces};
 
+/// How an OTLP export names obs as its scope, in JSON and in protobuf.
+const OWN_SCOPE: [&str; 2] = [r#""scopeSpans":[{"scope":{"name":"obs","#, "\n\x03obs\x12"];
+
 pub struct Destination {
     /// `None` for stdout.
     path: Option<PathBuf>,
@@ -58,12 +61,12 @@ impl Destination {
     }
 }
 
-/// A slip such as `-o *.jsonl` must not cost a trace. An earlier export may go, though it reads as OTLP.
+/// A slip such as `-o *.jsonl` must not cost a trace. An earlier export may go, though it may read as one.
 fn holds_a_trace(path: &Path) -> bool {
     let is_export = || {
         let mut start = Vec::new();
         let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-        String::from_utf8_lossy(&start).contains(r#""scopeSpans":[{"scope":{"name":"obs","#)
+        OWN_SCOPE.iter().any(|scope| String::from_utf8_lossy(&start).contains(scope))
     };
     path.is_file() && !is_export() && Traces::open([path], Selection::default()).is_ok()
 }
