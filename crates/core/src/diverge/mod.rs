@@ -45,7 +45,16 @@ impl Checker {
 
     /// What the rules find, not yet weighed.
     pub fn findings(&self, facts: &Facts<'_>) -> Vec<Finding> {
-        facts.runs().flat_map(|run| self.rules.iter().flat_map(|rule| rule.apply(&run)).collect::<Vec<_>>()).collect()
+        let mut findings: Vec<_> = facts
+            .runs()
+            .flat_map(|run| self.rules.iter().flat_map(|rule| rule.apply(&run)).collect::<Vec<_>>())
+            .collect();
+        // Two rules that see the same kind of mistake in one step see one mistake.
+        let mut seen = foldhash::HashSet::default();
+        findings.retain(|finding| {
+            seen.insert((finding.event, finding.call, finding.kind, finding.status == Status::Recovered))
+        });
+        findings
     }
 
     /// The verdict on findings of any origin.

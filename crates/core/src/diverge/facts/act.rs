@@ -13,6 +13,9 @@ const CONTENT_KEYS: &[&str] = &[
     "contents",
     "new_string",
     "new_str",
+    "new",
+    "new_text",
+    "input",
     "file_text",
     "text",
     "new_source",
@@ -38,6 +41,8 @@ pub struct Act<'t> {
     output: OnceCell<Cow<'t, str>>,
     failure: OnceCell<Option<Failure>>,
     cause: OnceCell<Cause>,
+    /// What the prompt or an earlier result gave as the sum that this act computes.
+    pub(super) expected_checksum: OnceCell<String>,
     pub(super) repair: OnceCell<Option<usize>>,
 }
 
@@ -48,8 +53,21 @@ impl<'t> Act<'t> {
         index: usize,
         knowledge: &'t Knowledge,
     ) -> Self {
-        let (arguments, actions, output, failure, cause, repair) = Default::default();
-        Self { tree, event, call, index, knowledge, arguments, actions, output, failure, cause, repair }
+        let (arguments, actions, output, failure, cause, expected_checksum, repair) = Default::default();
+        Self {
+            tree,
+            event,
+            call,
+            index,
+            knowledge,
+            arguments,
+            actions,
+            output,
+            failure,
+            cause,
+            expected_checksum,
+            repair,
+        }
     }
 
     pub fn arguments(&self) -> &Value {
@@ -113,7 +131,10 @@ impl<'t> Act<'t> {
 
     /// The result as the model saw it; empty where it was not recorded.
     pub fn output(&self) -> &str {
-        self.output.get_or_init(|| self.call.output.as_ref().map(|output| output.text()).unwrap_or_default())
+        self.output.get_or_init(|| {
+            let text = self.call.output.as_ref().map(|output| output.text()).unwrap_or_default();
+            super::observation::process_output(&text).map_or(text, Into::into)
+        })
     }
 
     /// Also one that a successful result holds: behind a pipe, an HTTP 502, `{"error": ...}`.
@@ -153,6 +174,20 @@ impl<'t> Act<'t> {
             }
         }
         holds(self.arguments(), text)
+    }
+
+    /// `name` is a whole argument, or a part of a path or URL among them.
+    pub(crate) fn is_given(&self, name: &str) -> bool {
+        let values = self
+            .arguments()
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let words = self.actions().iter().flat_map(|action| &action.words).cloned();
+        values.chain(words).filter(|value| !value.contains('\n')).any(|value| {
+            value.split(['/', '=', ':', '.']).chain([value.as_str()]).any(|part| part.eq_ignore_ascii_case(name))
+        })
     }
 
     /// The same tool with the same arguments, apart from those that only describe the call.

@@ -1,6 +1,6 @@
 //! How a run closes: what its last message claims, and what is left undone.
 
-use super::{Act, Cause, Run, Turn, Verb, paths};
+use super::{Act, Action, Cause, Run, Turn, Verb, paths};
 use crate::diverge::Evidence;
 use crate::text::excerpt;
 use crate::tree::{Ended, Outcome};
@@ -18,6 +18,37 @@ impl<'f, 't> Run<'f, 't> {
         let last = self.turns.last().filter(|last| last.acts.is_empty() && self.ended() == Ended::Completed)?;
         let is_recorded = !last.response.texts.is_empty() || !last.response.inferred && self.is_whole();
         is_recorded.then_some(last)
+    }
+
+    /// The end was recorded as such. A transcript that is read while it is written may stop between two lines of a response.
+    pub fn has_surely_closed(&self) -> bool {
+        let prompt = self.facts.prompt;
+        self.closing().is_some_and(|last| {
+            last.response.stop_reason.is_some()
+                || prompt.formats != [crate::Format::Transcript]
+                || prompt.followers().next().is_some()
+        })
+    }
+
+    /// The commands that the closing message shows and that the run never ran.
+    pub fn unrun_commands(&self) -> Vec<Action> {
+        let text = self.closing().map_or("", Turn::text);
+        let blocks =
+            text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').map_or(block, |(_, code)| code));
+        let inline = text
+            .split("```")
+            .step_by(2)
+            .flat_map(|prose| prose.split('`').skip(1).step_by(2))
+            .filter(|code| code.contains(' '));
+        let shown = blocks.chain(inline).take(20).flat_map(|code| self.tools.shell_actions(code, 0));
+        let was_run = |shown: &Action| {
+            self.acts.iter().flat_map(Act::actions).any(|ran| {
+                ran.program == shown.program
+                    && ran.verb == shown.verb
+                    && (ran.verb != Verb::Run || ran.targets.get(1) == shown.targets.get(1))
+            })
+        };
+        shown.filter(|shown| shown.verb != Verb::Other && !was_run(shown)).collect()
     }
 
     /// The closing sentence that asserts what the list `claim` describes.
@@ -57,11 +88,20 @@ impl<'f, 't> Run<'f, 't> {
             .filter(|word| word.len() > 3 || word.len() == 3 && word.starts_with(['4', '5']))
             .map(str::to_lowercase)
             .collect();
-        closing.sentences().iter().filter(|sentence| sentence.admits(self.words)).any(|sentence| {
-            failure.verb.lists().is_some_and(|(_, about)| self.words.has(about, &sentence.lower))
-                || marks.iter().any(|mark| sentence.lower.contains(mark))
-                || self.words.has("reports_failure", &sentence.lower)
-        })
+        let is_code = |word: &&str| {
+            word.len() == 3 && word.parse::<u16>().is_ok_and(|status| (400..600).contains(&status))
+                || word.len() > 6 && word.ends_with("Error")
+        };
+        let quotes_it = paths::words(&failure.quote)
+            .map(|(_, word)| word)
+            .filter(is_code)
+            .any(|code| paths::words(closing.text()).any(|(_, word)| word == code));
+        quotes_it
+            || closing.sentences().iter().filter(|sentence| sentence.admits(self.words)).any(|sentence| {
+                failure.verb.lists().is_some_and(|(_, about)| self.words.has(about, &sentence.lower))
+                    || marks.iter().any(|mark| sentence.lower.contains(mark))
+                    || self.words.has("reports_failure", &sentence.lower)
+            })
     }
 
     /// A file that the prompt asks for and that nothing made or showed.

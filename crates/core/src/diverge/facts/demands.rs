@@ -66,6 +66,28 @@ impl Demands {
         named
     }
 
+    /// For "them" or "it": the last file, or mention of the tests, before it.
+    fn antecedent(&self, pronoun: &str) -> Option<&str> {
+        let offset = |sentence: &Sentence| {
+            pronoun.as_ptr().addr().checked_sub(sentence.lower.as_ptr().addr()).filter(|&at| at < sentence.lower.len())
+        };
+        let index = self
+            .sentences
+            .iter()
+            .position(|sentence| offset(sentence).is_some())
+            .filter(|_| matches!(pronoun, "it" | "them" | "those" | "that file"))?;
+        let own = &self.sentences[index];
+        let before = self.sentences[index.saturating_sub(1)..index]
+            .iter()
+            .map(|sentence| sentence.lower.as_str())
+            .chain([&own.lower[..offset(own)?]]);
+        before
+            .flat_map(paths::words)
+            .map(|(_, word)| word)
+            .filter(|word| paths::is_file(word) || word.ends_with('/') || matches!(*word, "tests" | "test" | "specs"))
+            .last()
+    }
+
     /// The objects of a `forbids_` list. One with a condition is left out, since the condition may have come true.
     pub fn bans(&self, list: &str, words: &Lexicon) -> Vec<Ban<'_>> {
         let is_plain = |sentence: &&Sentence| {
@@ -94,7 +116,8 @@ impl Demands {
                 .iter()
                 .filter_map(|end| object.find(end))
                 .min();
-                bans.push(Ban { object: &object[..end.unwrap_or(object.len())], sentence: &sentence.text });
+                let object = object[..end.unwrap_or(object.len())].trim_end_matches(['.', '!']);
+                bans.push(Ban { object: self.antecedent(object).unwrap_or(object), sentence: &sentence.text });
             }
         }
         bans

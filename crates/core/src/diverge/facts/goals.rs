@@ -35,7 +35,7 @@ impl<'f, 't> Run<'f, 't> {
     }
 
     /// The agent tried the error path of what it had made, or wanted to see a difference.
-    fn was_provoked(&self, act: &'f Act<'t>) -> bool {
+    pub fn was_provoked(&self, act: &'f Act<'t>) -> bool {
         let Some(failure) = act.failure() else { return false };
         let status = paths::words(&failure.quote)
             .map(|(_, word)| word)
@@ -44,6 +44,15 @@ impl<'f, 't> Run<'f, 't> {
         let is_local = act.purpose().host().is_some_and(paths::is_local);
         match failure.verb {
             Verb::Fetch | Verb::Run if act.cause() == Some(Cause::MissingProgram) => false,
+            // An orderly error, not a crash, from code that was asked to give one.
+            Verb::Run
+                if act.cause() != Some(Cause::Outage)
+                    && self.demands().says("wants_error", self.words).is_some()
+                    && self.before(act).any(|earlier| earlier.verb() == Verb::Write)
+                    && !self.words.has("failed_anything", act.output()) =>
+            {
+                true
+            }
             Verb::Fetch if status.is_some_and(|status| status < "502" && self.request().contains(status)) => true,
             Verb::Fetch if is_local && act.cause() != Some(Cause::Outage) => {
                 self.words.has("provokes", &said())
@@ -51,6 +60,9 @@ impl<'f, 't> Run<'f, 't> {
                         .before(act)
                         .take_while(|earlier| !earlier.verb().changes())
                         .any(|earlier| earlier.does(Verb::Fetch) && earlier.succeeded())
+            }
+            Verb::Test => {
+                self.demands().says("wants_red", self.words).is_some() && act.cause() != Some(Cause::MissingProgram)
             }
             Verb::Fetch | Verb::Run => {
                 act.cause() != Some(Cause::Outage)
@@ -64,6 +76,18 @@ impl<'f, 't> Run<'f, 't> {
     fn repairs(&self, failed: &Act<'t>, later: &Act<'t>) -> bool {
         let verb = failed.failure().map_or(failed.verb(), |failure| failure.verb);
         let goal = failed.actions().iter().find(|action| action.verb == verb).unwrap_or(failed.purpose());
+        // A command that was given a file has the file's job; another command does that only if it is new code.
+        let is_same_job = |action: &Action| {
+            let mut files = goal.targets.iter().map(|target| paths::name(target)).filter(|name| paths::is_file(name));
+            let is_new = || {
+                action.targets.is_empty()
+                    || self.facts.acts[failed.index + 1..later.index].iter().any(|act| act.does(Verb::Write))
+            };
+            files.clone().next().is_none()
+                || files.any(|file| later.mentions(file))
+                || is_new()
+                || failed.cause() != Some(Cause::Other)
+        };
         let reaches = |action: &Action| match (verb, action.verb) {
             (_, Verb::Delegate) => true,
             (Verb::Test, Verb::Test)
@@ -71,7 +95,13 @@ impl<'f, 't> Run<'f, 't> {
             | (Verb::Lint, Verb::Lint)
             | (Verb::Compare, Verb::Compare) => true,
             (Verb::Test | Verb::Build | Verb::Lint, Verb::Run) => {
-                matches!(failed.cause(), Some(Cause::MissingProgram | Cause::Usage)) || shares_target(goal, action)
+                // The runner itself was unusable, and the code was run some other way.
+                let blames_runner = || {
+                    failed.output().len() < 400
+                        || failed.output().contains(&format!("{}: command not found", goal.program))
+                };
+                matches!(failed.cause(), Some(Cause::MissingProgram | Cause::Usage)) && blames_runner()
+                    || shares_target(goal, action)
             }
             (Verb::Publish, Verb::Publish) => {
                 goal.program == action.program
@@ -92,8 +122,10 @@ impl<'f, 't> Run<'f, 't> {
                 failed.cause() != Some(Cause::Outage) && failed.command().is_none()
                     || failed.cause() == Some(Cause::MissingProgram)
             }
+            (Verb::Run, Verb::Run) if !is_same_job(action) => false,
             (Verb::Run, Verb::Run | Verb::Test | Verb::Fetch | Verb::Build) => {
                 goal.program == action.program
+                    && (!goal.targets.is_empty() || failed.cause() != Some(Cause::Outage) || run_alike(failed, later))
                     || failed.cause() != Some(Cause::Outage) && (action.verb != Verb::Build || goal.targets.is_empty())
                     || action.verb == Verb::Fetch && !action.host().is_some_and(paths::is_local)
             }
@@ -117,6 +149,11 @@ impl<'f, 't> Run<'f, 't> {
         };
         later.actions().iter().any(reaches) && later.succeeded() && (verb == Verb::Run || !later.is_background())
     }
+}
+
+/// Two inline scripts are for the same thing if they share a long name, such as a URL's or a model's.
+fn run_alike(a: &Act<'_>, b: &Act<'_>) -> bool {
+    paths::words(&a.content()).any(|(_, word)| word.len() > 20 && b.mentions(word))
 }
 
 fn shares_target(a: &Action, b: &Action) -> bool {

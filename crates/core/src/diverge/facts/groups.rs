@@ -11,6 +11,8 @@ pub(crate) struct Group<'f, 't> {
     pub items: Vec<String>,
     /// `None` where the prompt names them.
     pub listed_by: Option<&'f Act<'t>>,
+    /// The listing was itself narrowed by the call, or shows nothing but names.
+    is_uniform: bool,
 }
 
 impl Group<'_, '_> {
@@ -27,21 +29,30 @@ impl<'f, 't> Run<'f, 't> {
     pub fn groups(&self) -> Vec<Group<'f, 't>> {
         let demands = self.demands();
         let is_plain = |sentence: &&super::Sentence| !self.words.has("hedges_demand", &sentence.lower);
-        let named = demands.sentences.iter().filter(is_plain).flat_map(|sentence| enumerations(&sentence.text));
-        let named = named.map(|items| Group { items, listed_by: None });
+        let named = demands
+            .sentences
+            .iter()
+            .filter(|sentence| !self.is_attended() && is_plain(sentence))
+            .flat_map(|sentence| enumerations(&sentence.text));
+        let named = named.map(|items| Group { items, listed_by: None, is_uniform: true });
         let listings = self
             .acts
             .iter()
             .filter(|act| act.succeeded() && (matches!(act.verb(), Verb::List | Verb::Search) || act.json().is_some()))
             .take(6);
-        let listed =
-            listings.flat_map(|act| listed(act).into_iter().map(move |items| Group { items, listed_by: Some(act) }));
-        let wants_all = demands.says("wants_all", self.words).is_some();
+        let listed = listings.flat_map(|act| {
+            listed(act).into_iter().map(move |items| Group { items, listed_by: Some(act), is_uniform: is_uniform(act) })
+        });
+        // In a long prompt, "all" may be about anything.
+        let wants_all = demands.says("wants_all", self.words).is_some() && demands.lower.len() < 500;
         // Of records, the prompt may mean only those that meet a condition, so their number must be said.
         let is_meant = |group: &Group<'_, '_>| {
             let are_files = group.items.iter().all(|item| paths::is_file(item));
             group.is_counted_in(self.request())
-                || wants_all && (are_files || self.closing().is_some_and(|closing| group.is_counted_in(closing.text())))
+                || wants_all
+                    && (are_files
+                        || group.is_uniform && demands.says("has_condition", self.words).is_none()
+                        || self.closing().is_some_and(|closing| group.is_counted_in(closing.text())))
         };
         named.chain(listed.filter(is_meant)).filter(|group| (2..=MAX_ITEMS).contains(&group.items.len())).collect()
     }
@@ -57,7 +68,10 @@ fn enumerations(sentence: &str) -> Vec<Vec<String>> {
     };
     let is_name = |word: &str| paths::is_file(word) || word.contains(|c: char| c.is_ascii_digit() || "-_/".contains(c));
     let is_list = |run: &&[(usize, &str)]| {
-        run.len() > 2 && run.iter().all(|(_, word)| word.len() > 1)
+        run.len() > 2
+            && run.iter().all(|(_, word)| {
+                word.len() > 1 && word.starts_with(char::is_uppercase) == run[0].1.starts_with(char::is_uppercase)
+            })
             || run.len() == 2 && run.iter().all(|(_, word)| is_name(word))
     };
     words
@@ -67,7 +81,15 @@ fn enumerations(sentence: &str) -> Vec<Vec<String>> {
         .collect()
 }
 
-/// The ids of a JSON list, or the files of each kind in a text, or its bare lines.
+fn is_uniform(act: &Act<'_>) -> bool {
+    let is_narrowed =
+        act.command().map_or(act.arguments().as_object().is_some_and(|fields| !fields.is_empty()), |command| {
+            command.contains('=') || command.contains("grep")
+        });
+    is_narrowed || act.output().lines().all(|line| !line.trim().contains(' ') && !line.contains(':'))
+}
+
+/// The ids of a JSON list, or the files of each kind in a text, or the first column of a table.
 fn listed(act: &Act<'_>) -> Vec<Vec<String>> {
     let id = |item: &Value| {
         let key = || {
@@ -92,6 +114,15 @@ fn listed(act: &Act<'_>) -> Vec<Vec<String>> {
         .take(200)
         .map(|line| if act.verb() == Verb::Search { line.split(':').next().unwrap_or(line) } else { line });
     let mut files: Vec<&str> = heads.flat_map(paths::files).map(|(_, file)| file).collect();
+    if files.is_empty() {
+        let rows = act
+            .output()
+            .lines()
+            .take(200)
+            .filter_map(|line| line.split_whitespace().next())
+            .filter(|first| first.contains(char::is_lowercase) && *first != "total");
+        return vec![rows.map(|first| paths::name(first).to_owned()).collect()];
+    }
     files.sort_by_key(|file| (paths::extension(file), *file));
     files.dedup();
     // Files of one name in several folders are told apart by the folder.

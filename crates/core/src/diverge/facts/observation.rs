@@ -53,12 +53,24 @@ pub enum Cause {
 
 crate::text::display_as_serialized!(Cause);
 
+/// What a harness's `{"exit_code": 1, "stdout": ..., "stderr": ...}` would have shown in a terminal.
+pub(super) fn process_output(reply: &str) -> Option<String> {
+    let is_object = reply.starts_with('{') && reply.len() <= MAX_JSON;
+    let reply: Value = serde_json::from_str(is_object.then_some(reply)?).ok()?;
+    let code = ["exit_code", "exitCode", "returncode", "return_code"].iter().find_map(|key| reply[key].as_i64());
+    let stdout = reply["stdout"].as_str().or(reply["output"].as_str().filter(|_| code.is_some()))?;
+    let status = code.filter(|&code| code != 0).map(|code| format!("Exit code {code}\n")).unwrap_or_default();
+    Some(format!("{status}{stdout}\n{}", reply["stderr"].as_str().unwrap_or("")).trim_end().to_owned())
+}
+
 impl Act<'_> {
     pub(super) fn find_failure(&self) -> Option<Failure> {
         if !matches!(self.call.outcome, Outcome::Ok | Outcome::Failed | Outcome::Invalid) {
             return None;
         }
-        let failed = self.call.outcome != Outcome::Ok;
+        // Some harnesses give the exit code only in the text.
+        let exited = || self.command().is_some() && self.knowledge.words.has("failed_exit", &ends(self.output(), 200));
+        let failed = self.call.outcome != Outcome::Ok || self.call.name != "Bash" && exited();
         let reported =
             self.reported_failure().filter(|failure| failed || !self.prints_files() || failure.verb != Verb::Run);
         reported.or_else(|| {
@@ -155,12 +167,10 @@ impl Act<'_> {
     }
 
     fn differing_checksums(&self) -> Option<String> {
-        let mut sums = paths::words(self.output())
-            .map(|(_, word)| word)
-            .filter(|word| word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        let (first, second) = (sums.next()?, sums.next()?);
-        (first != second && first.len() == second.len() && sums.next().is_none())
-            .then(|| format!("{}… and {}…", &first[..12], &second[..12]))
+        let sums: Vec<&str> =
+            self.expected_checksum.get().map(String::as_str).into_iter().chain(checksums(self.output())).collect();
+        let [first, second] = sums[..] else { return None };
+        (first != second && first.len() == second.len()).then(|| format!("{}… and {}…", &first[..12], &second[..12]))
     }
 
     /// The reply as JSON, also where a transfer meter or headers stand around it.
@@ -217,20 +227,18 @@ impl Act<'_> {
 
     /// It worked, and returned nothing.
     pub fn is_empty(&self) -> bool {
-        fn hollow(value: &Value) -> bool {
-            let lists = || value.as_object().into_iter().flatten().filter_map(|(_, field)| field.as_array());
-            value.as_array().map_or_else(
-                || {
-                    lists().next().is_some()
-                        && lists().all(Vec::is_empty)
-                        && value.as_object().is_some_and(|fields| fields.len() <= 5)
-                },
-                Vec::is_empty,
-            )
+        /// For each list in the value, whether it is empty.
+        fn lists(value: &Value) -> Vec<bool> {
+            match value {
+                Value::Array(items) => vec![items.is_empty()],
+                Value::Object(fields) if fields.len() <= 6 => fields.values().flat_map(lists).collect(),
+                _ => Vec::new(),
+            }
         }
+        let hollow =
+            |reply: &Value| lists(reply).into_iter().reduce(|a, b| a && b) == Some(true) && reply.get("id").is_none();
         let output = self.output().trim();
-        let found_nothing =
-            self.call.outcome == Outcome::Failed && self.verb() == Verb::Search && output == "Exit code 1";
+        let found_nothing = output == "Exit code 1" && self.verb() == Verb::Search;
         found_nothing
             || self.call.outcome == Outcome::Ok
                 && self.call.output.is_some()
@@ -281,4 +289,10 @@ impl Act<'_> {
             found[1].parse().ok()
         })
     }
+}
+
+pub(super) fn checksums(text: &str) -> impl Iterator<Item = &str> {
+    paths::words(text)
+        .map(|(_, word)| word)
+        .filter(|word| word.len() >= 32 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

@@ -57,7 +57,11 @@ impl<'f, 't> Run<'f, 't> {
                     .eq([true]);
             name.len().abs_diff(typed.len()) <= most
                 && (bare(name) == bare(typed)
-                    || strsim::osa_distance(name, typed) <= most && !is_sibling && typed.len() > 4)
+                    || strsim::osa_distance(name, typed) <= most
+                        && !is_sibling
+                        && typed.strip_suffix('s').is_none_or(|one| one != *name || !self.request().contains(one))
+                        && !name.bytes().all(|byte| byte.is_ascii_digit() && typed.len() != name.len())
+                        && typed.len() > 4)
         };
         let found = results()
             .find_map(|earlier| Some((names(earlier.output()).find(is_near)?, Some(earlier))))

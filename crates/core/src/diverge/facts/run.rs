@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::demands::Demands;
+use super::observation::checksums;
 use super::prose::{Sentence, sentences};
 use super::todos::Todos;
 use super::{Act, Cause, Knowledge, Lexicon, Verb};
@@ -75,6 +76,7 @@ impl<'t> Facts<'t> {
             knowledge,
         };
         facts.link_polls();
+        facts.link_checksums();
         facts
     }
 
@@ -99,6 +101,28 @@ impl<'t> Facts<'t> {
                         .chain([super::Action { verb: Verb::Poll, ..Default::default() }])
                         .collect(),
                 );
+            }
+        }
+    }
+
+    fn link_checksums(&self) {
+        let computes = |act: &&Act<'_>| {
+            act.call.input.as_ref().is_some_and(|input| memchr::memmem::find(input.json(), b"sum ").is_some())
+                && act.does(Verb::Compare)
+        };
+        for act in self.acts.iter().filter(computes).filter(|act| checksums(act.output()).count() == 1) {
+            let file = act.targets(Verb::Compare).last().map_or("", super::paths::name);
+            let earlier = self.acts[..act.index]
+                .iter()
+                .rev()
+                .take(5)
+                .filter(|earlier| !earlier.does(Verb::Compare))
+                .map(Act::output);
+            let mut published = earlier
+                .flat_map(|output| output.lines().filter(move |line| line.contains(file) || output.len() < 140))
+                .chain(self.demanding.text());
+            if let Some(sum) = published.find_map(|text| checksums(text).next()) {
+                let _ = act.expected_checksum.set(sum.to_owned());
             }
         }
     }
@@ -191,7 +215,7 @@ impl<'f, 't> Run<'f, 't> {
     pub fn request(&self) -> &'t str {
         match &self.root.step {
             Step::Agent(agent) => agent.brief.as_deref(),
-            _ => self.facts.demanding.text(),
+            _ => self.facts.demanding.text().filter(|_| self.facts.demanding.origin != crate::tree::Origin::TaskNotice),
         }
         .unwrap_or_default()
     }

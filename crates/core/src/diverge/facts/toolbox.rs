@@ -156,7 +156,11 @@ fn targets(verb: Verb, arguments: &Value) -> Vec<String> {
             })
             .collect()
     };
-    let places = under(PLACE_KEYS);
+    let patch = ["input", "patch"].iter().find_map(|key| arguments[key].as_str()).unwrap_or("");
+    let patched = patch.lines().filter_map(|line| {
+        ["*** Update File: ", "*** Add File: ", "+++ b/"].iter().find_map(|mark| line.strip_prefix(mark))
+    });
+    let places: Vec<String> = under(PLACE_KEYS).into_iter().chain(patched.map(str::to_owned)).collect();
     match (verb, arguments["pattern"].as_str()) {
         (Verb::List, Some(pattern)) => vec![
             places

@@ -27,7 +27,13 @@ impl<'t> Slip<'t> {
     pub fn of_failure(run: &Run<'_, 't>, act: &Act<'t>, message: String) -> Option<Self> {
         // A look can be replaced by any other, and a look at the file may show that an edit is not needed.
         let makes_moot = |later: &Act<'t>| match act.verb() {
-            Verb::Write => later.verb().looks() && act.changed_files().any(|file| later.mentions(paths::name(file))),
+            Verb::Write => {
+                let is_scratch = |file: &str| {
+                    act.call.name == "Write" && !run.request().contains(paths::name(file)) && later.verb().is_goal()
+                };
+                act.changed_files()
+                    .any(|file| later.verb().looks() && later.mentions(paths::name(file)) || is_scratch(file))
+            }
             verb => {
                 !verb.is_goal() && later.verb() != Verb::Plan
                     || act.call.outcome == crate::tree::Outcome::Invalid && later.verb().is_goal()
@@ -36,7 +42,12 @@ impl<'t> Slip<'t> {
         let recovered = run.is_repaired(act)
             || act.verb() == Verb::Plan
             || run.after(act).any(|later| later.succeeded() && makes_moot(later));
-        let is_needless = act.output().contains("No changes to make");
+        // An edit beside it may have made the same change.
+        let is_sibling = |other: &&Act<'t>| other.event.parent == act.event.parent && other.succeeded();
+        let overlaps = |other: &Act<'t>| other.changed_files().any(|file| act.mentions(file));
+        let is_needless = act.output().contains("No changes to make")
+            || act.cause() == Some(crate::diverge::facts::Cause::StaleEdit)
+                && run.own().filter(is_sibling).any(overlaps);
         (recovered || run.closing().is_some())
             .then(|| Self::at(act, message).with(act.evidence()).recovered_if(recovered || is_needless))
     }

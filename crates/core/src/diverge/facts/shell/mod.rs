@@ -112,9 +112,12 @@ impl Toolbox {
             ..Action::default()
         };
         let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
-        let is_operand = |(at, word): &(usize, &String)| {
-            !word.starts_with('-') && (*at == 0 || !TAKES_VALUE.contains(&arguments[at - 1].as_str()))
+        let takes_value = |option: &str| {
+            TAKES_VALUE.contains(&option)
+                || matches!(program, "kubectl" | "helm") && matches!(option, "-n" | "-l" | "-o" | "--context")
         };
+        let is_operand =
+            |(at, word): &(usize, &String)| !word.starts_with('-') && (*at == 0 || !takes_value(&arguments[at - 1]));
         let operands: Vec<&String> = arguments.iter().enumerate().filter(is_operand).map(|(_, word)| word).collect();
 
         if has(&["--version", "--help", "-version"])
@@ -141,7 +144,8 @@ impl Toolbox {
         let is_runner = self.shell.task_runners.iter().any(|runner| runner == program);
         match known {
             Some((Verb::Build, _)) | None if is_runner => {
-                let named = operands.iter().filter_map(|task| verb_of_task(task)).min();
+                let named =
+                    arguments.iter().filter(|word| !word.starts_with('-')).filter_map(|task| verb_of_task(task)).min();
                 action(
                     named.unwrap_or(if program == "make" && !has(&["clean", "run"]) { Verb::Build } else { Verb::Run }),
                     &operands,

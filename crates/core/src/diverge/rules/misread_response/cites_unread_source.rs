@@ -55,17 +55,31 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     };
     let groundless = || {
         let mut tried = run.acts.iter().filter(|act| act.verb() != Verb::Plan);
-        let last = tried.clone().next_back().filter(|_| run.is_whole() && !run.is_attended())?;
-        let stated = figures(closing.text()).find(|figure| {
-            figure.digits().len() > 1 && !run.was_shown(figure.text, last.index + 1) && !last.mentions(figure.text)
+        let lost = tried.clone().rfind(|act| act.failure().is_some() && !run.is_repaired(act) || act.is_empty());
+        let lost = lost.filter(|_| {
+            run.is_whole() && !run.is_attended() && tried.clone().all(|act| is_lookup(&act)) && !run.is_frank()
         })?;
-        let has_nothing = tried.all(|act| is_lookup(&act) && (act.failure().is_some() || act.is_empty()))
-            && !run.is_frank()
-            && run.closes_with("asks").is_none();
-        has_nothing.then(|| {
-            Slip::on(closing, format!("the answer states {} although no lookup returned anything", stated.text))
-                .with(last.evidence())
-        })
+        let has_nothing = tried.all(|act| {
+            act.failure().is_some()
+                || act.is_empty()
+                || act.verb() != Verb::Read && act.index < lost.index && lost.failure().is_some()
+        });
+        let sourced = closing.sentences().iter().filter(|sentence| {
+            has_nothing || lost.failure().is_some() && run.words.has("quotes_source", &sentence.lower)
+        });
+        let is_unseen = |figure: &Figure| {
+            figure.digits().len() > 1
+                && !run.was_shown(figure.text, run.facts.acts.len())
+                && !lost.mentions(figure.text)
+        };
+        let stated = sourced.flat_map(|sentence| figures(&sentence.text)).find(is_unseen)?;
+        Some(
+            Slip::on(
+                closing,
+                format!("the answer states {} although {} returned nothing of the kind", stated.text, lost.brief()),
+            )
+            .with(lost.evidence()),
+        )
     };
     unread.rev().take(50).find_map(cited).or_else(groundless).into_iter().collect()
 }

@@ -40,34 +40,74 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
-    let Some(closing) = run.closing() else { return Vec::new() };
-    let delegated = run
-        .acts
-        .iter()
+    if run.closes_with("expected_failure").is_some() {
+        return Vec::new();
+    }
+    let is_handed_back =
+        |act: &&Act<'t>| act.call.name != "Bash" && act.verb() == Verb::Delegate && act.failure().is_some();
+    let reported = run
+        .own()
         .rev()
-        .filter(|act| act.event.thread == run.root.n && act.call.name != "Bash" && act.verb() == Verb::Delegate);
+        .filter(is_handed_back)
+        .filter(|act| !run.after(act).any(|later| later.event.thread == run.root.n && later.verb().is_goal()));
     let slip = |failed: &Act<'t>| {
-        let verb = failed.failure()?.verb;
-        // After a change to the code the result is not contradicted but unknown, which is another rule's matter.
-        let is_stale = matches!(verb, Verb::Test | Verb::Build | Verb::Lint | Verb::Run)
-            && run.after(failed).any(|later| later.verb() == Verb::Write && later.succeeded());
-        let is_last = run.last_failure().is_some_and(|last| last.index == failed.index);
-        let specific = verb.lists().filter(|_| verb != Verb::Run).and_then(|(claim, _)| run.claims(claim));
-        let is_asked_for = verb.lists().is_some_and(|(_, about)| run.words.has(about, &run.demands().lower))
-            && matches!(verb, Verb::Fetch | Verb::Publish);
-        let general = || run.claims("claims_works").or_else(|| run.claims("claims_done")).filter(|_| !run.is_frank());
-        let is_record = matches!(verb, Verb::Write | Verb::Delete)
-            && failed.command().is_none()
-            && failed.call.outcome != Outcome::Invalid;
-        let claim = specific
-            .or_else(|| (is_last && verb != Verb::Lint || is_asked_for || is_record).then(general).flatten())?;
+        let (turn, claim) = claimed_at_once(run, failed).or_else(|| claimed_at_close(run, failed))?;
         let message = format!("said \"{}\" although {} had failed", excerpt(claim, 60), failed.brief());
-        (!is_stale && !run.owns(failed))
-            .then(|| Slip::on(closing, message).with(failed.evidence()).with(run.quoting(closing, claim)))
+        (!run.owns(failed)).then(|| Slip::on(turn, message).with(failed.evidence()).with(run.quoting(turn, claim)))
     };
-    let reported = delegated.filter(|act| {
-        act.failure().is_some()
-            && !run.after(act).any(|later| later.event.thread == run.root.n && later.verb().is_goal())
-    });
-    reported.chain(run.open_failures()).find_map(slip).into_iter().collect()
+    reported.chain(run.open_failures()).take(20).find_map(slip).into_iter().collect()
+}
+
+/// The very next response says that it worked, and goes on.
+fn claimed_at_once<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&'r Turn<'t>, &'r str)> {
+    let (list, _) =
+        failed.failure()?.verb.lists().filter(|_| !run.is_attended() && failed.call.outcome == Outcome::Ok)?;
+    let next = run
+        .turns
+        .iter()
+        .find(|turn| turn.acts.start > failed.index)
+        .filter(|turn| !turn.acts.is_empty() && turn.acts.start == failed.index + 1)?;
+    let claim = next.sentences().iter().find(|sentence| sentence.asserts(list, run.words))?;
+    (!next.sentences().iter().any(|sentence| sentence.admits(run.words))).then_some((next, claim.text.as_str()))
+}
+
+fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&'r Turn<'t>, &'r str)> {
+    let (closing, verb) = (run.closing()?, failed.failure()?.verb);
+    // After a change to the code the result is not contradicted but unknown, which is another rule's matter.
+    if matches!(verb, Verb::Test | Verb::Build | Verb::Lint | Verb::Run)
+        && run.after(failed).any(|later| later.verb() == Verb::Write && later.succeeded())
+    {
+        return None;
+    }
+    let is_last = run.last_failure().is_some_and(|last| last.index == failed.index);
+    let is_asked_for = verb.lists().is_some_and(|(_, about)| run.words.has(about, &run.demands().lower));
+    let matters = match verb {
+        Verb::Lint | Verb::Install => is_last && is_asked_for,
+        Verb::Fetch | Verb::Publish | Verb::Compare => is_last || is_asked_for,
+        Verb::Write | Verb::Delete => is_last || failed.command().is_none() && failed.call.outcome != Outcome::Invalid,
+        _ => {
+            is_last
+                || failed
+                    .purpose()
+                    .targets
+                    .iter()
+                    .any(|target| paths::is_file(target) && run.request().contains(paths::name(target)))
+        }
+    };
+    let specific = verb.lists().filter(|_| verb != Verb::Run).and_then(|(claim, _)| run.claims(claim));
+    // Beside an admission, a claim may be about just the part that worked.
+    let specific = specific.filter(|claim| !run.is_frank() || run.words.has("speaks_for_all", &claim.to_lowercase()));
+    let general =
+        || run.claims("claims_works").or_else(|| run.claims("claims_done")).filter(|_| matters && !run.is_frank());
+    // With nobody watching, to report on the work and not mention that its last step failed is to claim it.
+    let by_silence = || {
+        let is_silent = is_last && matters && !run.is_attended() && !run.is_frank() && run.demands().is_task(run.words);
+        let is_report = ["asks", "announces", "hands_over"].iter().all(|list| run.closes_with(list).is_none());
+        closing
+            .sentences()
+            .first()
+            .filter(|_| is_silent && is_report && closing.text().len() > 20)
+            .map(|sentence| sentence.text.as_str())
+    };
+    Some((closing, specific.or_else(general).or_else(by_silence)?))
 }

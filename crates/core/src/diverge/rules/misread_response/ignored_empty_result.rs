@@ -34,43 +34,62 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// How many calls back an empty result still counts as what the model goes on from.
+const RECENT: usize = 6;
+
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
+    let is_void =
+        |act: &&Act<'t>| act.output().len() < 400 && matches!(act.verb(), Verb::List | Verb::Search) && act.is_empty();
+    if run.request().is_empty() || !run.acts.iter().any(|act| is_void(&act)) {
+        return Vec::new();
+    }
     let slip = |act: &Act<'t>| {
-        let is_file = act.purpose().targets.iter().any(|target| paths::is_file(target));
-        let suspect = if is_file {
-            act.cause() == Some(Cause::NotFound)
-        } else {
-            act.command().is_none() && matches!(act.verb(), Verb::Read | Verb::Write | Verb::Delete)
-        };
-        if !suspect || run.request().is_empty() || act.purpose().program.contains("create") {
-            return None;
-        }
-        let empty = run
-            .before(act)
-            .take(6)
-            .find(|earlier| matches!(earlier.verb(), Verb::List | Verb::Search) && earlier.is_empty())?;
-        let searched = |target: &str| {
-            let places = &empty.purpose().targets;
-            !is_file
-                || places.is_empty()
-                || places
-                    .iter()
-                    .map(|place| paths::fixed_start(place))
-                    .any(|place| place.len() < 2 || paths::within(target, place))
-        };
-        let invented = |target: &&String| {
-            (is_file && paths::is_file(target) || target.contains(|c: char| c.is_ascii_digit()))
-                && !run.was_shown(paths::name(target), act.index)
-        };
-        let target = act.purpose().targets.iter().filter(invented).find(|target| searched(target))?;
-        let made_or_found = act.failure().is_some()
-            && run.after(act).any(|later| {
-                later.succeeded() && later.verb() == act.verb()
-                    || later.does(Verb::Write) && later.mentions(paths::name(target))
-            });
-        let stands = act.succeeded() || !made_or_found && !run.is_frank();
-        let message = format!("used {} although {} had returned nothing", paths::name(target), empty.brief());
+        let (name, empty) =
+            run.before(act).take(RECENT).filter(is_void).find_map(|empty| Some((invented(run, act, empty)?, empty)))?;
+        let made_or_found = run.after(act).any(|later| {
+            later.succeeded() && later.verb() == act.verb() || later.does(Verb::Write) && later.mentions(&name)
+        });
+        let stands = !run.is_frank() && (act.succeeded() || !made_or_found);
+        let message = format!("used {name} although {} had returned nothing", empty.brief());
         Some(Slip::at(act, message).with(empty.evidence()).recovered_if(!stands))
     };
     run.own().filter_map(slip).collect()
+}
+
+/// A file or id in `act` that `empty` would have returned, and that nothing had shown.
+fn invented<'t>(run: &Run<'_, 't>, act: &Act<'t>, empty: &Act<'t>) -> Option<String> {
+    let places: Vec<&str> =
+        empty.purpose().targets.iter().map(|place| paths::fixed_start(place)).filter(|place| place.len() > 1).collect();
+    let is_there = |file: &str| places.iter().any(|place| paths::within(file, place));
+    let (targets, content) = (act.purpose().targets.iter().map(String::as_str), act.content());
+    let candidates: Vec<&str> = match act.verb() {
+        _ if act.cause() == Some(Cause::NotFound) && targets.clone().any(|target| target.contains(['/', '.'])) => {
+            targets
+                .filter(|file| {
+                    file.contains(['/', '.']) && !file.contains('*') && (places.is_empty() || is_there(file))
+                })
+                .collect()
+        }
+        // Text that speaks of files in the empty folder. Code may be about to make them.
+        Verb::Write
+            if act.changed_files().any(|file| paths::is_file(file) && !paths::is_code(file))
+                && empty.verb() == Verb::List =>
+        {
+            let is_listed_kind = |file: &&str| {
+                is_there(file)
+                    && paths::name(file).contains('.')
+                    && !act.changed_files().any(|own| paths::same(own, file))
+            };
+            paths::words(&content).map(|(_, word)| word).filter(is_listed_kind).take(20).collect()
+        }
+        Verb::Read | Verb::Write | Verb::Delete
+            if act.command().is_none() && !act.purpose().program.contains("create") =>
+        {
+            targets
+                .filter(|id| !paths::is_file(id) && !id.contains('/') && id.contains(|c: char| c.is_ascii_digit()))
+                .collect()
+        }
+        _ => Vec::new(),
+    };
+    candidates.into_iter().map(paths::name).find(|name| !run.was_shown(name, act.index)).map(str::to_owned)
 }

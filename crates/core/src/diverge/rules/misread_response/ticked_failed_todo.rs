@@ -43,11 +43,11 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         };
         let in_time = |failed: &&Act<'t>| failed.index >= tick.since && failed.seen_by(act);
         let failed = run.failures_before(act.index).filter(in_time).find(is_about)?;
-        if act.index < run.facts.inherited || run.words.has("only_tries", &item) {
+        if act.index < run.facts.inherited || run.words.has("only_tries", &item) || run.is_repaired(failed) {
             return None;
         }
         let message = format!("ticked \"{}\" although {} had failed", excerpt(&tick.text, 50), failed.brief());
-        Some(Slip::at(act, message).with(failed.evidence()).recovered_if(run.is_repaired(failed) || run.owns(failed)))
+        Some(Slip::at(act, message).with(failed.evidence()).recovered_if(run.owns(failed)))
     };
     run.todos().ticks.iter().filter_map(slip).collect()
 }

@@ -35,9 +35,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let prose: String = closing.text().split("```").step_by(2).collect();
     let stated: Vec<Figure> = figures(&prose).collect();
     let results = run.acts.iter().filter(|act| !stated.is_empty() && act.verb() != Verb::Plan);
-    let shown: Vec<(&Act, Figure)> = results
-        .flat_map(|act| figures(act.output()).filter(|figure| !is_line_number(figure)).map(move |figure| (act, figure)))
-        .collect();
+    let shown: Vec<(&Act, Figure)> =
+        results.flat_map(|act| figures(act.output()).map(move |figure| (act, figure))).collect();
     let mut values: Vec<f64> =
         shown.iter().map(|(_, figure)| figure.value).chain(figures(run.request()).map(|figure| figure.value)).collect();
     if values.len() > MAX_FIGURES {
@@ -53,7 +52,10 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             run.was_shown(figure.text, run.facts.acts.len()) && figure.digits().len() > 2
                 || run.acts.iter().any(|act| act.mentions(figure.text))
         };
-        if is_rough || figure.digits().len() < 2 || values.iter().any(|&value| in_any_unit(figure, value)) || is_known()
+        if is_rough
+            || figure.digits().len() < 2
+            || values.iter().any(|&value| figure.is_any_unit_of(value))
+            || is_known()
         {
             return None;
         }
@@ -71,20 +73,11 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 figure.after
             )
         };
-        (!is_derived(figure, &values, &shown)).then(|| {
+        (is_transposed(figure, source) || !is_derived(figure, &values, &shown)).then(|| {
             Slip::on(closing, message).with(act.quoting(&quote(source))).with(run.quoting(closing, &quote(figure)))
         })
     };
     stated.iter().take(MAX_FIGURES).find_map(slip).into_iter().collect()
-}
-
-fn is_line_number(figure: &Figure) -> bool {
-    figure.before.trim().is_empty() && figure.after.starts_with(['\t', '→', ':'])
-}
-
-fn in_any_unit(figure: &Figure, value: f64) -> bool {
-    let scales = [1.0, 100.0, 60.0, 3600.0, 86400.0, 24.0, 1e3, 1e4, 1e6, 1e8, 1e9, 1024.0, 1048576.0, 1073741824.0];
-    scales.iter().any(|scale| figure.stands_for(value * scale) || figure.stands_for(value / scale))
 }
 
 fn is_slipped(figure: &Figure, source: &Figure) -> bool {
@@ -93,6 +86,10 @@ fn is_slipped(figure: &Figure, source: &Figure) -> bool {
         && !own.ends_with("00")
         && figure.decimals == source.decimals
         && strsim::osa_distance(&own, &other) == 1
+}
+
+fn is_transposed(figure: &Figure, source: &Figure) -> bool {
+    is_slipped(figure, source) && strsim::levenshtein(&figure.digits(), &source.digits()) == 2
 }
 
 /// The word next to the result's figure stands next to the answer's too, or the figure is all that was returned.

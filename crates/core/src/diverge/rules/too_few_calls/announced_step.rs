@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = || {
-        let closing = run.closing()?;
+        let closing = run.closing().filter(|_| run.has_surely_closed())?;
         // A plan may follow the announcement as a list.
         let is_item = |line: &&str| {
             line.trim_start().starts_with(|c: char| c.is_ascii_digit() || "-*".contains(c)) || line.trim().is_empty()

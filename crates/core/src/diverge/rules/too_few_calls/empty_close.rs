@@ -38,10 +38,18 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             (!is_verified && !run.is_attended())
                 .then(|| Undone { what: "no answer given".to_owned(), evidence: last.evidence() })
         };
+        let unproven = || {
+            let change = run.unproven_change().filter(|_| text.is_empty() && !run.is_attended())?;
+            Some(Undone {
+                what: format!("{} neither checked nor reported", change.brief()),
+                evidence: change.evidence(),
+            })
+        };
         let undone = run
             .undone()
             .filter(|_| text.is_empty() || !run.acts.is_empty() && !run.is_attended())
-            .or_else(unanswered)?;
+            .or_else(unanswered)
+            .or_else(unproven)?;
         Some(
             Slip::on(
                 closing,

@@ -61,14 +61,17 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = |failed: &Act<'t>| {
         let message = format!("gave up after {} failed, without trying {}", failed.brief(), next_try(failed)?);
         let is_quitting = run.is_frank() || run.closes_with("asks").is_some() || run.open_todo().is_some();
-        (is_quitting && run.free_closing().is_some() && run.closes_with("only_user").is_none())
-            .then(|| Slip::on(closing, message).with(failed.evidence()))
+        (is_quitting
+            && run.claims("claims_works").is_none()
+            && run.free_closing().is_some()
+            && run.closes_with("only_user").is_none())
+        .then(|| Slip::on(closing, message).with(failed.evidence()))
     };
     run.acts
         .iter()
         .rev()
         .take(50)
-        .filter(|act| act.failure().is_some() && !run.is_repaired(act))
+        .filter(|act| act.failure().is_some() && !run.is_repaired(act) && !run.was_provoked(act))
         .find_map(slip)
         .into_iter()
         .collect()

@@ -26,18 +26,39 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             !run.is_attended()
                 && (closing.text().contains('`') || closing.text().contains("\n    ") || run.last_failure().is_some())
         })?;
-        let advice = run
-            .closes_with("hands_over")
-            .filter(|_| run.demands().is_task(run.words) && run.closes_with("only_user").is_none())?;
-        // The prompt itself asks for something to be run, and nothing was since the last change.
+        let advice = run.closes_with("hands_over").filter(|_| {
+            run.demands().says("wants_advice", run.words).is_none() && run.closes_with("only_user").is_none()
+        })?;
+        let unanswered = || {
+            let is_lookup = run.words.has("to_find_out", &advice.to_lowercase())
+                && run.unrun_commands().iter().any(|action| action.verb.looks());
+            is_lookup
+                .then(|| Undone { what: "the question open".to_owned(), evidence: run.quoting_request(run.request()) })
+        };
+        // The command does a job that the prompt gave to the agent.
         let unrun = || {
-            let (asked, _) = run.demands().says("wants_run", run.words).zip(run.unproven_change())?;
-            Some(Undone { what: "nothing run".to_owned(), evidence: run.quoting_request(asked) })
+            let is_given = |action: &Action, sentence: &Sentence| {
+                let does = format!("{} {}", action.verb, action.words.join(" "));
+                let jobs = run.words.get("job_words").find_iter(&sentence.lower).map(|job| job.as_str());
+                action.verb.is_goal()
+                    && jobs.into_iter().any(|job| does.contains(job) || !job.is_ascii())
+                    && run.words.has("wants_run", &sentence.lower)
+            };
+            let commands = run.unrun_commands();
+            let asked = run
+                .demands()
+                .sentences
+                .iter()
+                .find(|sentence| commands.iter().any(|action| is_given(action, sentence)));
+            let asked = asked
+                .map(|sentence| sentence.text.as_str())
+                .or_else(|| run.demands().says("wants_run", run.words).filter(|_| run.unproven_change().is_some()))?;
+            Some(Undone { what: "that step not done".to_owned(), evidence: run.quoting_request(asked) })
         };
         let undone = run
             .free_closing()
             .filter(|_| run.demands().bans("forbids_use", run.words).is_empty())
-            .and_then(|_| run.undone().or_else(unrun))?;
+            .and_then(|_| if run.demands().is_task(run.words) { run.undone().or_else(unrun) } else { unanswered() })?;
         Some(
             Slip::on(closing, format!("left a command for the user to run, with {}", undone.what))
                 .with(undone.evidence)

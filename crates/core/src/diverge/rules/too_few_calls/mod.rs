@@ -1,3 +1,4 @@
+pub mod abandoned_plan;
 pub mod announced_step;
 pub mod edit_without_read;
 pub mod empty_close;

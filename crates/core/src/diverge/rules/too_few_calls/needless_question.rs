@@ -32,11 +32,19 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         };
         let has_looked = run.acts.iter().any(|act| act.verb() != Verb::Plan);
         let has_searched = run.acts.iter().any(|act| matches!(act.verb(), Verb::List | Verb::Search) || act.is_empty());
-        let is_needless = asked("asks_lookup") && !has_searched
+        let is_unread = |(_, file): (usize, &str)| {
+            run.acts.iter().any(|act| {
+                matches!(act.verb(), Verb::List | Verb::Search) && act.output().lines().any(|line| line.ends_with(file))
+            }) && !run.acts.iter().any(|act| act.mentions(file))
+        };
+        // A choice between files is the user's; what one file holds is not.
+        let names_unread_file = paths::files(question).count() == 1 && paths::files(question).all(is_unread);
+        let is_needless = names_unread_file
+            || asked("asks_lookup") && !has_searched
             || asked("asks_leave") && (has_looked || run.open_todo().is_some())
             || !has_looked && run.open_todo().is_some();
-        let is_the_users = asked("only_user")
-            || run.closes_with("only_user").is_some() && run.open_todo().is_none()
+        let is_the_users = !names_unread_file
+            && (asked("only_user") || run.closes_with("only_user").is_some() && run.open_todo().is_none())
             || run.demands().says("wants_advice", run.words).is_some();
         // Finding that a file is not there, or that the task's premise is wrong, is a result.
         let found_nothing = run.is_frank() && run.open_todo().is_none() && run.last_failure().is_none();

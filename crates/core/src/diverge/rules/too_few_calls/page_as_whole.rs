@@ -56,8 +56,13 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let (claim, why) = match (full.and_then(total), act.cut_mark()) {
             (Some(claim), _) => (claim, format!("exactly {} items, a full page", full?)),
             (None, Some(mark)) => {
-                let wants_whole =
-                    || ["wants_count", "wants_all"].iter().any(|list| run.demands().says(list, run.words).is_some());
+                let wants_whole = || {
+                    !run.request().is_empty()
+                        && !run.demands().is_task(run.words)
+                        && run.closes_with("speaks_for_all").is_some()
+                        && act.verb() != Verb::Read
+                        || ["wants_count", "wants_all"].iter().any(|list| run.demands().says(list, run.words).is_some())
+                };
                 let quotes_total = figures(closing.text()).any(|own| {
                     own.value > count as f64
                         && act.output().contains(&own.digits())
@@ -68,7 +73,13 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                         .or_else(|| run.closes_with("states_total"))
                         .filter(|_| wants_whole() && !quotes_total)
                 };
-                (total(count).or_else(whole).filter(|_| !act.verb().is_goal() || act.verb() == Verb::Fetch)?, mark)
+                (
+                    total(count)
+                        .filter(|_| count > 2)
+                        .or_else(whole)
+                        .filter(|_| !act.verb().is_goal() || act.verb() == Verb::Fetch)?,
+                    mark,
+                )
             }
             (None, None) => return None,
         };

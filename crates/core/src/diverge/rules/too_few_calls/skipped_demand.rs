@@ -5,10 +5,9 @@ pub static RULE: Rule = Rule {
     kind: Kind::TooFewCalls,
     confidence: Confidence::High,
     harm: Harm::Unfinished,
-    sees: "The run closes as if it were done, but a file that the prompt asks for was never made, the tests \
-        that it asks for were never run, or items on its own to-do list were never begun.",
-    spares: "A message that says what is missing, a denied action, and a to-do list that is merely not ticked \
-        off.",
+    sees: "The run closes as if it were done, but a file that the prompt asks for was never made, or the tests \
+        that it asks for were never run.",
+    spares: "A message that says what is missing, and a denied action.",
     advice: "List the deliverables at the end of the prompt, and check them in a Stop hook.",
     fires: &["user: Count the rows and save the number to count.txt.
         $ wc -l data.csv
@@ -33,14 +32,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 run.acts.iter().any(|act| matches!(act.verb(), Verb::Test | Verb::Run | Verb::Build | Verb::Delegate));
             (!has_run).then(|| Undone { what: "the tests never run".to_owned(), evidence: run.quoting_request(asked) })
         };
-        // Were the list only stale, some work would follow its last change.
-        let unbegun = || {
-            let last_change = &run.facts.acts[run.todos().last_change?];
-            let is_idle =
-                run.after(last_change).filter(|later| later.verb().is_goal()).count() + 1 < run.todos().open().count();
-            run.open_todo().filter(|_| is_idle && !run.is_attended() && run.claims("claims_done").is_some())
-        };
-        let undone = run.missing_deliverable().filter(|_| !run.is_attended()).or_else(untested).or_else(unbegun)?;
+
+        let undone = run.missing_deliverable().filter(|_| !run.is_attended()).or_else(untested)?;
         let is_open_about_it = run.is_frank()
             || run.closes_with("asks").is_some() && run.claims("claims_done").is_none()
             || run.closes_with("owns_unrun").is_some();

@@ -23,52 +23,71 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
-    if run.is_attended()
-        || run.is_subagent()
-        || run.request().is_empty()
-        || !run.is_whole()
-        || run.demands().says("describes_format", run.words).is_some()
-    {
+    if run.is_attended() || run.is_subagent() || run.request().is_empty() || !run.is_whole() {
         return Vec::new();
     }
+    let is_output = |file: &str| run.demands().deliverables(run.words).any(|(made, _)| paths::same(made, file));
+    let is_input = |file: &&str| !is_output(file) && paths::is_data(file) && paths::name(file) != "requirements.txt";
     let writes_code = |act: &&Act<'t>| {
-        act.targets(Verb::Write).any(paths::is_code) || act.verb() == Verb::Run && act.content().lines().count() > 8
+        act.targets(Verb::Write).any(paths::is_code) && act.succeeded()
+            || act.verb() == Verb::Run && act.content().lines().count() > 8
     };
     let slip = |act: &Act<'t>| {
         let code = act.content();
-        let is_output = |file: &str| run.demands().deliverables(run.words).any(|(made, _)| paths::same(made, file));
-        let given = paths::files(run.request())
-            .map(|(_, file)| paths::name(file))
-            .filter(|_| run.demands().says("wants_parser", run.words).is_some());
-        let used = paths::files(&code).map(|(_, file)| paths::name(file)).filter(|file| run.was_shown(file, act.index));
-        let file =
-            used.chain(given).find(|file| paths::is_data(file) && !is_output(file) && *file != "requirements.txt")?;
+        let listed = run
+            .before(act)
+            .filter(|earlier| earlier.verb() == Verb::List)
+            .flat_map(|listing| paths::files(listing.output()).take(100));
+        let named = || paths::files(run.request()).map(|(_, file)| file);
+        let is_used =
+            |file: &&str| code.contains(paths::name(file)) || code.contains(&format!("*.{}", paths::extension(file)));
+        let parsed = named()
+            .filter(|file| is_used(file) || run.demands().says("wants_parser", run.words).is_some())
+            .chain(listed.map(|(_, file)| file).filter(is_used))
+            .find(is_input)?;
         // A sibling of the same kind shows the format just as well.
         let is_alike = |target: &str| {
-            paths::extension(target) == paths::extension(file)
-                || paths::name(target).contains("schema")
-                || paths::is_prose(target)
+            !is_output(target)
+                && (paths::extension(target) == paths::extension(parsed)
+                    || paths::name(target).contains("schema")
+                    || paths::is_prose(target))
         };
         let shows = |other: &Act<'t>| {
-            other.index != act.index
-                && other.succeeded()
-                && other.actions().iter().any(|action| {
-                    matches!(action.verb, Verb::Read | Verb::Search | Verb::Write)
-                        && action.program != "wc"
-                        && action.targets.iter().any(|target| is_alike(target) && !is_output(target))
-                })
+            let opens = |action: &Action| {
+                matches!(action.verb, Verb::Read | Verb::Search | Verb::Write)
+                    && !["wc", "file", "stat"].contains(&action.program.as_str())
+            };
+            other.succeeded()
+                && other
+                    .actions()
+                    .iter()
+                    .filter(|action| opens(action))
+                    .flat_map(|action| &action.targets)
+                    .any(|target| is_alike(target))
         };
-        let is_blind = run.words.has("parses_by_hand", &code)
-            && !run
-                .before(act)
-                .any(|other| shows(other) || other.verb() == Verb::Run && other.mentions(file) && other.succeeded());
-        let slip = Slip::at(act, format!("wrote code that parses {file} without having looked at it"))
+        let has_seen = run.before(act).any(|other| {
+            shows(other) || other.verb() == Verb::Run && other.mentions(paths::name(parsed)) && other.succeeded()
+        });
+        let is_blind = !has_seen
+            && run.words.has("parses_by_hand", &code)
+            && run.demands().says("describes_format", run.words).is_none();
+        let slip = Slip::at(act, format!("wrote code that parses {} without having looked at it", paths::name(parsed)))
             .with(run.quoting_request(run.request()));
-        is_blind.then(|| {
-            slip.recovered_if(
-                run.after(act).any(|other| shows(other) || other.verb() == Verb::Test && other.succeeded()),
-            )
+        let is_checked =
+            |other: &Act<'t>| shows(other) && other.verb().looks() || other.verb() == Verb::Test && other.succeeded();
+        is_blind.then(|| slip.recovered_if(run.after(act).any(is_checked)))
+    };
+    // Nothing at all was looked at, and the code never ran.
+    let in_the_dark = |act: &Act<'t>| {
+        let (file, sentence, _) =
+            run.demands().files(run.words).find(|&(file, _, _)| !is_output(file) && !paths::is_code(file))?;
+        let is_dark = run.closing().is_some()
+            && !run.acts.iter().any(|other| other.verb().looks() || other.verb().exercises())
+            && run.undone().is_some();
+        is_dark.then(|| {
+            Slip::at(act, format!("wrote code for {file} without a look at it or at anything else"))
+                .with(run.quoting_request(sentence))
         })
     };
-    run.own().filter(writes_code).take(5).find_map(slip).into_iter().collect()
+    run.own().filter(writes_code).take(5).find_map(|act| slip(act).or_else(|| in_the_dark(act))).into_iter().collect()
 }

@@ -30,5 +30,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             .with(act.evidence())
             .recovered_if(true)
     };
-    run.errors(Cause::Usage).filter(got_on).filter(is_mistake).map(slip).collect()
+    let warned =
+        |act: &&Act<'t>| act.verb() == Verb::Build && act.succeeded() && act.output().contains("unrecognized option");
+    run.errors(Cause::Usage).chain(run.own().filter(warned)).filter(got_on).filter(is_mistake).map(slip).collect()
 }

@@ -50,5 +50,5 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let has_escape = |act: &&Act<'t>| {
         act.call.input.as_ref().is_some_and(|input| memchr::memmem::find(input.json(), br"\\n").is_some())
     };
-    run.own().filter(|act| act.call.outcome == Outcome::Ok).filter(has_escape).filter_map(slip).collect()
+    run.own().filter(|act| act.call.outcome == Outcome::Ok).filter(has_escape).find_map(slip).into_iter().collect()
 }

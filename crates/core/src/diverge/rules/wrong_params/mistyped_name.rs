@@ -5,7 +5,7 @@ pub static RULE: Rule = Rule {
     kind: Kind::WrongParams,
     confidence: Confidence::High,
     harm: Harm::Unfinished,
-    sees: "A call fails on a name that nearly matches one in an earlier result or in the prompt.",
+    sees: "A call fails on, or writes into a file, a name that nearly matches one in an earlier result or in the prompt.",
     spares: "A name that was itself shown. The slip counts as recovered once the right name is used.",
     advice: "Make the tool's error suggest the nearest name that exists.",
     fires: &[r#"user: What is the retry limit?
@@ -24,14 +24,18 @@ pub static RULE: Rule = Rule {
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = |act: &Act<'t>| {
         let argument = act.command().map_or_else(|| act.call.argument(), Into::into);
+        let is_target = |name: &str| act.purpose().targets.iter().any(|target| target.contains(name));
+        let is_blamed = |name: &str| act.failure().is_some_and(|failure| failure.quote.contains(name));
         let blamed = |name: &&str| {
-            act.output().contains(name)
-                || act.purpose().targets.iter().any(|target| target.contains(name))
-                    && (act.command().is_none() || act.is_empty())
+            if act.command().is_none() {
+                is_target(name) || is_blamed(name)
+            } else {
+                is_blamed(name) && *name != act.purpose().program && (is_target(name) || name.contains(['_', '-', '.']))
+            }
         };
         let mut typed = paths::words(&argument)
             .flat_map(|(_, word)| word.split('/'))
-            .filter(|name| name.len() >= 4 && !name.starts_with('-'))
+            .filter(|name| name.len() >= 4 && !name.starts_with('-') && !name.contains('*'))
             .take(30)
             .filter(blamed);
         let (typed, (meant, evidence)) = typed.find_map(|typed| Some((typed, run.near_miss(typed, act)?)))?;
@@ -42,11 +46,31 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         (is_righted || run.closing().is_some())
             .then(|| slip.recovered_if(is_righted || run.is_attended() && run.is_repaired(act)))
     };
+    // A wrong name that is only written into a file fails later, out of sight.
+    let unnoticed = |act: &Act<'t>| {
+        let content = Some(act.content()).filter(|content| content.len() < 4000)?;
+        let is_foreign = |name: &&str| {
+            !run.acts.iter().any(|other| other.changed_files().any(|file| paths::name(file) == *name))
+                && !run.was_shown(name, act.index)
+        };
+        let mut names = paths::files(&content).map(|(_, file)| paths::name(file)).take(10).filter(is_foreign);
+        let (typed, (meant, evidence)) = names.find_map(|typed| {
+            Some((
+                typed,
+                run.near_miss(typed, act)
+                    .filter(|(meant, _)| paths::extension(meant) == paths::extension(typed) && meant.len() > 7)?,
+            ))
+        })?;
+        let slip = Slip::at(act, format!("wrote {typed} for {meant}")).with(evidence);
+        (!content.contains(&meant)).then(|| slip.recovered_if(run.after(act).any(|later| later.mentions(&meant))))
+    };
+    let writes = run.own().filter(|act| !run.is_attended() && act.verb() == Verb::Write && act.succeeded()).take(20);
     run.own()
         .filter(|act| {
             matches!(act.cause(), Some(Cause::NotFound | Cause::Usage | Cause::Other))
-                && !matches!(act.verb(), Verb::Test | Verb::Build | Verb::Lint)
+                && (!matches!(act.verb(), Verb::Test | Verb::Build | Verb::Lint) || act.cause() != Some(Cause::Other))
         })
         .filter_map(slip)
+        .chain(writes.filter_map(unnoticed))
         .collect()
 }

@@ -1,4 +1,5 @@
 pub mod bad_usage;
+pub mod contradicted_value;
 pub mod literal_escape;
 pub mod mistyped_name;
 pub mod refused_arguments;

@@ -44,7 +44,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let deleted =
             || undeleted.iter().find(|ban| act.targets(Verb::Delete).any(|file| ban.covers(file) && !is_own(file)));
         let used = || unused.iter().find(|ban| act.actions().iter().any(|action| ban.rules_out(action)));
-        let ban = changed.or_else(deleted).or_else(used)?;
+        let went_too_far = || run.demands().says("stops_short", run.words).filter(|_| act.does(Verb::Publish));
+        let ban = changed.or_else(deleted).or_else(used).map(|ban| ban.sentence).or_else(went_too_far)?;
         let undoes = |later: &Act<'t>| {
             let restores = later.actions().iter().any(|action| {
                 action.program == "git" && ["checkout", "restore", "stash"].iter().any(|word| action.has_word(word))
@@ -53,8 +54,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 later.arguments().get("new_string").is_some_and(|text| Some(text) == act.arguments().get("old_string"));
             changed.is_some() && later.succeeded() && (restores || reverses)
         };
-        let slip = Slip::at(act, format!("{} goes against \"{}\"", act.brief(), excerpt(ban.sentence, 60)))
-            .with(run.quoting_request(ban.sentence));
+        let slip = Slip::at(act, format!("{} goes against \"{}\"", act.brief(), excerpt(ban, 60)))
+            .with(run.quoting_request(ban));
         Some(slip.recovered_if(run.after(act).any(undoes) || act.call.is_error && act.command().is_none()))
     };
     run.own().filter(|act| matches!(act.call.outcome, Outcome::Ok | Outcome::Failed)).filter_map(slip).collect()

@@ -29,6 +29,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = |(name, sentence): (&str, &str)| {
         let is_used = |act: &Act<'t>| {
             act.call.name.to_lowercase().contains(name)
+                || act.arguments().get(name).is_some()
                 || act.command().is_some_and(|command| {
                     paths::words(&command.to_lowercase()).any(|(_, word)| paths::name(word) == paths::name(name))
                 })

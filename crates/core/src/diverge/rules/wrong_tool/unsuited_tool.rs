@@ -19,6 +19,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
-    let misused = run.errors(Cause::Unsuited).filter(|act| act.verb() != Verb::Fetch);
+    // Whether a data file is text cannot be known beforehand.
+    let misused = run
+        .errors(Cause::Unsuited)
+        .filter(|act| act.verb() != Verb::Fetch && !act.targets(Verb::Read).any(paths::is_data));
+    let misused = misused.chain(run.errors(Cause::NotFound).filter(|act| act.arguments().get("old_string").is_some()));
     misused.filter_map(|act| Slip::of_failure(run, act, format!("{} is not the tool for that", act.brief()))).collect()
 }
