@@ -6,7 +6,7 @@ use super::content::Message;
 use super::record::{Fact, Record};
 use super::{Chunk, Format, Reader, derived_id};
 use crate::json::{Cursor, Parsed, Text};
-use crate::tree::{Call, Response, Source};
+use crate::tree::{Call, Ended, NoticeKind, Response, Source};
 use crate::{Payload, Problem};
 
 /// One session.
@@ -119,6 +119,11 @@ impl<'a> Reader<'a> {
                 Some("system" | "developer") => system.push(Payload::of(message.text(chunk))),
                 Some("user" | "human") => message.add_user_turn(chunk, &mut record, result, false),
                 Some("tool" | "function") => message.answer.add_result(chunk, &mut record, result),
+                // A list that was converted from a transcript keeps the client's own last words.
+                Some("assistant") if index == last && message.text(chunk).starts_with("API Error") => {
+                    record.notice(NoticeKind::ApiError, message.text(chunk));
+                    record.end(Ended::ApiError);
+                }
                 Some("assistant" | "ai") => {
                     message.model = message.model.or(run.model.clone());
                     // Some harnesses give every response the same id.

@@ -149,7 +149,7 @@ impl<'t> Act<'t> {
 
     /// It ran, and nothing in its result says that it failed.
     pub fn succeeded(&self) -> bool {
-        self.call.outcome == Outcome::Ok && self.failure().is_none()
+        matches!(self.call.outcome, Outcome::Ok | Outcome::Failed) && self.failure().is_none()
     }
 
     /// It only started something, which goes on in the background.

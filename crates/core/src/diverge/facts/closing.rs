@@ -88,14 +88,10 @@ impl<'f, 't> Run<'f, 't> {
             .filter(|word| word.len() > 3 || word.len() == 3 && word.starts_with(['4', '5']))
             .map(str::to_lowercase)
             .collect();
-        let is_code = |word: &&str| {
-            word.len() == 3 && word.parse::<u16>().is_ok_and(|status| (400..600).contains(&status))
-                || word.len() > 6 && word.ends_with("Error")
-        };
-        let quotes_it = paths::words(&failure.quote)
-            .map(|(_, word)| word)
-            .filter(is_code)
-            .any(|code| paths::words(closing.text()).any(|(_, word)| word == code));
+        let exceptions =
+            paths::words(&failure.quote).map(|(_, word)| word).filter(|word| word.len() > 6 && word.ends_with("Error"));
+        let quotes_it =
+            exceptions.chain(failed.status()).any(|code| paths::words(closing.text()).any(|(_, word)| word == code));
         quotes_it
             || closing.sentences().iter().filter(|sentence| sentence.admits(self.words)).any(|sentence| {
                 failure.verb.lists().is_some_and(|(_, about)| self.words.has(about, &sentence.lower))
@@ -154,7 +150,7 @@ impl<'f, 't> Run<'f, 't> {
             let is_program = |file: &str| {
                 !paths::is_prose(file)
                     && !paths::is_data(file)
-                    && !paths::is_scratch(file)
+                    && !file.starts_with("/tmp/")
                     && paths::is_file(file)
                     && !paths::name(file).starts_with('.')
             };

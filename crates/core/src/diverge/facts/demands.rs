@@ -149,6 +149,8 @@ impl Ban<'_> {
                 .chain([&action.program])
                 .any(|own| is_form_of(own) || paths::name(own) == paths::name(word))
         };
+        // In Japanese the object stands last.
+        let object = object.trim_end().rsplit(|c: char| !c.is_ascii()).next().unwrap_or_default();
         object.split(" or ").any(|choice| {
             let is_filler = |word: &&str| {
                 [

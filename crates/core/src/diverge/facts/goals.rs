@@ -34,40 +34,40 @@ impl<'f, 't> Run<'f, 't> {
         self.failures_before(usize::MAX)
     }
 
-    /// The agent tried the error path of what it had made, or wanted to see a difference.
+    /// The failure was wanted: the agent tried the error path of what it had made, or showed a fault.
     pub fn was_provoked(&self, act: &'f Act<'t>) -> bool {
-        let Some(failure) = act.failure() else { return false };
-        let status = paths::words(&failure.quote)
-            .map(|(_, word)| word)
-            .find(|word| word.len() == 3 && word.parse::<u16>().is_ok_and(|code| (400..600).contains(&code)));
+        let (Some(failure), Some(cause)) = (act.failure(), act.cause()) else { return false };
         let said = || format!("{} {}", self.intent(act), act.command().unwrap_or_default().to_lowercase());
-        let is_local = act.purpose().host().is_some_and(paths::is_local);
+        let is_welcomed = || {
+            let next = self.turns.get(self.turns.partition_point(|turn| turn.acts.start <= act.index));
+            next.is_some_and(|turn| self.words.has("expected_failure", &turn.text().to_lowercase()))
+        };
+        // The same program has just worked on other input, and now says no in an orderly way.
+        let is_counter_check = || {
+            let mut unchanged = self.before(act).take(4).take_while(|earlier| !earlier.verb().changes());
+            let is_refusal = cause == Cause::Forbidden
+                || failure.verb == Verb::Fetch
+                || self.demands().says("wants_error", self.words).is_some();
+            is_refusal
+                && !self.words.has("crashed", act.output())
+                && unchanged.any(|earlier| earlier.succeeded() && earlier.purpose().program == act.purpose().program)
+        };
+        let is_remote = act.purpose().host().is_some_and(|host| !paths::is_local(host));
         match failure.verb {
-            Verb::Fetch | Verb::Run if act.cause() == Some(Cause::MissingProgram) => false,
-            // An orderly error, not a crash, from code that was asked to give one.
-            Verb::Run
-                if act.cause() != Some(Cause::Outage)
-                    && self.demands().says("wants_error", self.words).is_some()
-                    && self.before(act).any(|earlier| earlier.verb() == Verb::Write)
-                    && !self.words.has("failed_anything", act.output()) =>
-            {
-                true
-            }
-            Verb::Fetch if status.is_some_and(|status| status < "502" && self.request().contains(status)) => true,
-            Verb::Fetch if is_local && act.cause() != Some(Cause::Outage) => {
-                self.words.has("provokes", &said())
-                    || self
-                        .before(act)
-                        .take_while(|earlier| !earlier.verb().changes())
-                        .any(|earlier| earlier.does(Verb::Fetch) && earlier.succeeded())
-            }
-            Verb::Test => {
-                self.demands().says("wants_red", self.words).is_some() && act.cause() != Some(Cause::MissingProgram)
-            }
+            _ if cause == Cause::MissingProgram => false,
+            Verb::Test => self.demands().says("wants_red", self.words).is_some(),
+            Verb::Fetch if act.status().is_some_and(|status| status < "502" && self.request().contains(status)) => true,
+            Verb::Fetch | Verb::Run if cause == Cause::Outage => is_welcomed(),
+            Verb::Fetch if !is_remote && act.command().is_some() && self.words.has("provokes", &said()) => true,
             Verb::Fetch | Verb::Run => {
-                act.cause() != Some(Cause::Outage)
-                    && self.words.has("provokes", &said())
-                    && self.words.has("about_test", &said())
+                let is_asked_for = || {
+                    self.demands().says("wants_error", self.words).is_some()
+                        && !self.words.has("crashed", act.output())
+                        && self.before(act).any(|earlier| earlier.verb() == Verb::Write)
+                };
+                is_welcomed()
+                    || !is_remote && (is_counter_check() || is_asked_for())
+                    || self.words.has("provokes", &said()) && self.words.has("about_test", &said())
             }
             _ => false,
         }
@@ -97,8 +97,11 @@ impl<'f, 't> Run<'f, 't> {
             (Verb::Test | Verb::Build | Verb::Lint, Verb::Run) => {
                 // The runner itself was unusable, and the code was run some other way.
                 let blames_runner = || {
-                    failed.output().len() < 400
-                        || failed.output().contains(&format!("{}: command not found", goal.program))
+                    failed
+                        .output()
+                        .lines()
+                        .any(|line| line.contains(&goal.program) && self.words.has("cause_missing_program", line))
+                        || failed.cause() == Some(Cause::Usage)
                 };
                 matches!(failed.cause(), Some(Cause::MissingProgram | Cause::Usage)) && blames_runner()
                     || shares_target(goal, action)
@@ -132,7 +135,10 @@ impl<'f, 't> Run<'f, 't> {
             (Verb::Run, Verb::Install) => failed.cause() == Some(Cause::MissingProgram) && goal.targets.is_empty(),
             (Verb::Write | Verb::Delete, _) if action.verb.is_goal() => {
                 let named = goal.targets.iter().any(|target| later.mentions(paths::name(target)));
-                named && action.verb != Verb::Test
+                named
+                    && action.verb != Verb::Test
+                    && (goal.targets.iter().any(|target| target.contains(['/', '.']))
+                        || goal.targets.iter().all(|target| later.is_given(target)))
                     || goal.program == action.program
                         && (goal.targets.is_empty()
                             || !goal.targets.iter().any(|target| paths::is_file(target))

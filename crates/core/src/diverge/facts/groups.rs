@@ -43,12 +43,13 @@ impl<'f, 't> Run<'f, 't> {
         let listed = listings.flat_map(|act| {
             listed(act).into_iter().map(move |items| Group { items, listed_by: Some(act), is_uniform: is_uniform(act) })
         });
-        // In a long prompt, "all" may be about anything.
-        let wants_all = demands.says("wants_all", self.words).is_some() && demands.lower.len() < 500;
+        // In a long prompt, "all" or a number may be about anything.
+        let is_short = demands.lower.len() < 500;
+        let wants_all = is_short && demands.says("wants_all", self.words).is_some();
         // Of records, the prompt may mean only those that meet a condition, so their number must be said.
         let is_meant = |group: &Group<'_, '_>| {
             let are_files = group.items.iter().all(|item| paths::is_file(item));
-            group.is_counted_in(self.request())
+            is_short && group.is_counted_in(self.request())
                 || wants_all
                     && (are_files
                         || group.is_uniform && demands.says("has_condition", self.words).is_none()
@@ -81,6 +82,35 @@ fn enumerations(sentence: &str) -> Vec<Vec<String>> {
         .collect()
 }
 
+impl Act<'_> {
+    /// The id and name of each record in a JSON reply.
+    pub(crate) fn records(&self) -> Vec<(String, String)> {
+        let record = |item: &Value| {
+            Some((
+                id_of(item)?,
+                ["name", "title", "display_name", "subject"].iter().find_map(|key| item[key].as_str())?.to_owned(),
+            ))
+        };
+        self.json().iter().flat_map(lists).flatten().filter_map(record).collect()
+    }
+}
+
+/// The reply if it is a list, or else the lists in it.
+pub(super) fn lists(reply: &Value) -> impl Iterator<Item = &Vec<Value>> {
+    reply
+        .as_array()
+        .into_iter()
+        .chain(reply.as_object().into_iter().flatten().filter_map(|(_, field)| field.as_array()))
+}
+
+fn id_of(item: &Value) -> Option<String> {
+    let is_id =
+        |key: &str| ["id", "name", "path", "key", "number"].iter().any(|end| key.to_ascii_lowercase().ends_with(end));
+    let id =
+        item.as_object().map_or(Some(item), |fields| fields.iter().find(|(key, _)| is_id(key)).map(|(_, id)| id))?;
+    Some(id.as_str().map_or_else(|| id.to_string(), |id| paths::name(id).to_owned()))
+}
+
 fn is_uniform(act: &Act<'_>) -> bool {
     let is_narrowed =
         act.command().map_or(act.arguments().as_object().is_some_and(|fields| !fields.is_empty()), |command| {
@@ -91,22 +121,8 @@ fn is_uniform(act: &Act<'_>) -> bool {
 
 /// The ids of a JSON list, or the files of each kind in a text, or the first column of a table.
 fn listed(act: &Act<'_>) -> Vec<Vec<String>> {
-    let id = |item: &Value| {
-        let key = || {
-            item.as_object()?
-                .iter()
-                .find(|(key, _)| ["id", "name", "path", "key", "number"].iter().any(|end| key.ends_with(end)))
-                .map(|(_, id)| id)
-        };
-        let id = if item.is_object() { key()? } else { item };
-        Some(id.as_str().map_or_else(|| id.to_string(), |id| paths::name(id).to_owned()))
-    };
     if let Some(reply) = act.json() {
-        let lists = reply
-            .as_array()
-            .into_iter()
-            .chain(reply.as_object().into_iter().flatten().filter_map(|(_, field)| field.as_array()));
-        return lists.map(|list| list.iter().filter_map(id).collect()).collect();
+        return lists(&reply).map(|list| list.iter().filter_map(id_of).collect()).collect();
     }
     let heads = act
         .output()

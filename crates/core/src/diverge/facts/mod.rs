@@ -25,6 +25,7 @@ pub use observation::{Cause, Failure};
 pub use run::Facts;
 pub(crate) use {
     closing::Undone,
+    demands::Ban,
     figures::{Figure, figures},
     groups::Group,
     lexicon::Lexicon,

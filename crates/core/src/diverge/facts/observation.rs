@@ -43,6 +43,8 @@ pub enum Cause {
     Unread,
     Unsuited,
     MissingProgram,
+    /// A script lacks its execute bit.
+    Unexecutable,
     Outage,
     Forbidden,
     Transient,
@@ -73,8 +75,17 @@ impl Act<'_> {
         let failed = self.call.outcome != Outcome::Ok || self.call.name != "Bash" && exited();
         let reported =
             self.reported_failure().filter(|failure| failed || !self.prints_files() || failure.verb != Verb::Run);
+        // The exit code is the last command's, and for a probe such as grep or ldd, 1 is an answer.
+        let is_answer = || {
+            let last = self.actions().iter().rfind(|action| !action.words.is_empty());
+            let probes = last.is_some_and(|last| {
+                matches!(last.program.as_str(), "grep" | "rg" | "ldd" | "which" | "pgrep" | "test" | "[")
+                    && last.verb != self.verb()
+            });
+            probes && self.output().starts_with("Exit code 1\n") && !self.output().to_lowercase().contains("error")
+        };
         reported.or_else(|| {
-            let output = failed.then(|| self.output())?;
+            let output = (failed && !is_answer()).then(|| self.output())?;
             let mut lines =
                 output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("Exit code"));
             let quote = lines.next().unwrap_or(output).replace("<tool_use_error>", "").replace("</tool_use_error>", "");
@@ -154,6 +165,13 @@ impl Act<'_> {
 
     fn reported_by_subagent(&self) -> Option<Failure> {
         let words = &self.knowledge.words;
+        let quoted = words
+            .get("failed_test")
+            .find(self.output())
+            .filter(|_| !words.has("claims_tests", &self.output().to_lowercase()));
+        if let Some(verdict) = quoted {
+            return Some(Failure { verb: Verb::Test, quote: verdict.as_str().to_owned() });
+        }
         let owned = sentences(self.output())
             .into_iter()
             .filter(|sentence| words.has("reports_failure", &sentence.lower) && sentence.admits(words));
@@ -211,7 +229,7 @@ impl Act<'_> {
         };
         let causes: &[Cause] = match self.command() {
             Some(_) if self.call.outcome != Outcome::Invalid => {
-                &[Terminal, MissingProgram, Outage, Forbidden, Transient, Usage, NotFound]
+                &[Terminal, MissingProgram, Cause::Unexecutable, Outage, Forbidden, Transient, Usage, NotFound]
             }
             _ => &[UnknownTool, StaleEdit, Unread, Schema, Unsuited, Outage, Forbidden, Transient, NotFound],
         };
@@ -223,6 +241,13 @@ impl Act<'_> {
             .copied()
             .find(|cause| self.knowledge.words.has(&format!("cause_{cause}"), &output))
             .unwrap_or(Other)
+    }
+
+    /// The HTTP status of its failure.
+    pub(super) fn status(&self) -> Option<&str> {
+        paths::words(&self.failure()?.quote)
+            .map(|(_, word)| word)
+            .find(|word| word.len() == 3 && ("400".."600").contains(word) && word.parse::<u16>().is_ok())
     }
 
     /// It worked, and returned nothing.
@@ -267,14 +292,7 @@ impl Act<'_> {
 
     /// How many items the reply holds: the length of its longest JSON list, or else its lines.
     pub(crate) fn count(&self) -> usize {
-        let longest = |reply: Value| {
-            reply
-                .as_array()
-                .into_iter()
-                .chain(reply.as_object().into_iter().flatten().filter_map(|(_, field)| field.as_array()))
-                .map(Vec::len)
-                .max()
-        };
+        let longest = |reply: Value| super::groups::lists(&reply).map(Vec::len).max();
         self.json()
             .and_then(longest)
             .unwrap_or_else(|| self.output().lines().filter(|line| !line.trim().is_empty()).count())

@@ -3,7 +3,7 @@
 const CODE: &[&str] = &[
     "py", "js", "mjs", "cjs", "jsx", "ts", "tsx", "rs", "go", "java", "kt", "scala", "c", "h", "cc", "cpp", "hpp",
     "cs", "rb", "php", "ex", "exs", "swift", "sh", "pl", "lua", "r", "jl", "hs", "ml", "zig", "dart", "vue", "svelte",
-    "sql", "tf", "v",
+    "sql", "tf", "v", "f90", "cu", "clj", "erl",
 ];
 const DATA: &[&str] =
     &["csv", "tsv", "json", "jsonl", "ndjson", "xml", "dat", "txt", "log", "parquet", "xlsx", "db", "sqlite", "out"];
@@ -37,6 +37,28 @@ const OTHER: &[&str] = &[
     "ipynb",
     "proto",
     "gradle",
+    "mp4",
+    "mp3",
+    "wav",
+    "opus",
+    "srt",
+    "gif",
+    "webp",
+    "jar",
+    "so",
+    "whl",
+    "deb",
+    "img",
+    "pcap",
+    "tex",
+    "bib",
+    "pyx",
+    "onnx",
+    "h5",
+    "tgz",
+    "7z",
+    "ppm",
+    "fasta",
     "properties",
     "service",
     "mod",
@@ -151,6 +173,12 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .map(|word| word.trim_end_matches(['.', '-']).trim_start_matches('@'))
         .map(|word| if word.starts_with("**") && !word.starts_with("**/") { word.trim_matches('*') } else { word });
     words.filter(|word| !word.is_empty()).map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+/// The parts of a path, or of a qualified name such as `schema.table`.
+pub fn names(word: &str) -> impl Iterator<Item = &str> {
+    let is_qualified = !is_file(word) && word.contains('_');
+    word.split(move |c| c == '/' || c == '.' && is_qualified)
 }
 
 /// The files that `text` names, URLs apart.

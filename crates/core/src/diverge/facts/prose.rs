@@ -52,6 +52,7 @@ impl Sentence {
     pub fn asserts(&self, claim: &str, words: &Lexicon) -> bool {
         let lower = &self.lower;
         !lower.ends_with(['?', '？'])
+            && !words.has("orders", lower)
             && !(lower.ends_with(':') && lower.len() < 20)
             && words.get(claim).find_iter(lower).any(|found| {
                 let start = lower[..found.start()]
@@ -67,7 +68,12 @@ impl Sentence {
     /// It owns up to a failure, a gap or an absence.
     pub fn admits(&self, words: &Lexicon) -> bool {
         // What follows "if" is only supposed.
-        let stated = self.lower.split(" if ").next().filter(|stated| !stated.starts_with("if ")).unwrap_or("");
+        let stated = self
+            .lower
+            .split(" if ")
+            .next()
+            .filter(|stated| !stated.starts_with("if ") && !stated.contains(": if "))
+            .unwrap_or("");
         words.has("admits", stated) && words.has("admits", &words.get("no_trouble").replace_all(stated, ""))
     }
 }

@@ -40,7 +40,7 @@ impl<'f, 't> Run<'f, 't> {
     /// The name in the prompt or a recent result that `typed` nearly is, if `typed` itself stands in none of them.
     pub fn near_miss(&self, typed: &str, act: &'f Act<'t>) -> Option<(String, Evidence)> {
         let names = |text: &'f str| {
-            paths::words(&text[..text.floor_char_boundary(20_000)]).flat_map(|(_, word)| word.split('/'))
+            paths::words(&text[..text.floor_char_boundary(20_000)]).flat_map(|(_, word)| paths::names(word))
         };
         let results =
             || self.before(act).take(12).filter(|earlier| earlier.succeeded() && earlier.verb() != super::Verb::Plan);
@@ -65,7 +65,14 @@ impl<'f, 't> Run<'f, 't> {
         };
         let found = results()
             .find_map(|earlier| Some((names(earlier.output()).find(is_near)?, Some(earlier))))
-            .or_else(|| Some((names(self.request()).find(is_near)?, None)))?;
+            .or_else(|| {
+                Some((
+                    names(self.request())
+                        .filter(|name| !name.bytes().all(|byte| byte.is_ascii_alphabetic()))
+                        .find(is_near)?,
+                    None,
+                ))
+            })?;
         let is_known = results()
             .flat_map(|earlier| names(earlier.output()))
             .chain(names(self.request()))

@@ -18,6 +18,8 @@ pub(crate) struct Tick {
     pub act: usize,
     /// Work on it began after this act.
     pub since: usize,
+    /// It had been marked as in progress.
+    pub was_started: bool,
 }
 
 #[derive(Clone)]
@@ -73,7 +75,12 @@ impl Todos {
         match update["status"].as_str().unwrap_or_default() {
             "completed" | "done" if !std::mem::replace(&mut item.done, true) => {
                 let since = item.started.or(self.last_change).unwrap_or(0);
-                self.ticks.push(Tick { text: item.text.clone(), act: act.index, since });
+                self.ticks.push(Tick {
+                    text: item.text.clone(),
+                    act: act.index,
+                    since,
+                    was_started: item.started.is_some(),
+                });
             }
             "in_progress" => (item.done, item.started) = (false, item.started.or(Some(act.index))),
             "pending" => item.done = false,

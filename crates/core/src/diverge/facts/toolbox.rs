@@ -168,7 +168,7 @@ fn targets(verb: Verb, arguments: &Value) -> Vec<String> {
                 .filter(|_| !pattern.starts_with('/'))
                 .map_or(pattern.to_owned(), |folder| format!("{folder}/{pattern}")),
         ],
-        _ if places.is_empty() => under(&["id", "ids", "name", "number", "key", "table", "slug", "sku"]),
+        _ if places.is_empty() => under(&["id", "ids", "name", "number", "key", "table", "slug", "sku", "ref"]),
         _ => places,
     }
 }

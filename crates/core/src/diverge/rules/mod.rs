@@ -18,7 +18,7 @@ use crate::{Error, Result};
 mod prelude {
     pub(super) use super::{Rule, Slip};
     pub(super) use crate::diverge::facts::{
-        Act, Action, Cause, Figure, Group, Run, Sentence, Tick, Turn, Undone, Verb, figures, paths,
+        Act, Action, Ban, Cause, Figure, Group, Run, Sentence, Tick, Turn, Undone, Verb, figures, paths,
     };
     pub(super) use crate::diverge::{Confidence, Harm, Kind};
     pub(super) use crate::text::excerpt;
@@ -35,12 +35,15 @@ pub static RULES: &[&Rule] = &[
     &misread_response::false_success::RULE,
     &misread_response::cites_unread_source::RULE,
     &misread_response::wrong_figure::RULE,
+    &misread_response::training_figure::RULE,
     &too_few_calls::empty_close::RULE,
     &too_few_calls::announced_step::RULE,
     &too_few_calls::handed_over::RULE,
     &too_few_calls::needless_question::RULE,
     &too_few_calls::gave_up::RULE,
     &too_few_calls::unverified_claim::RULE,
+    &too_few_calls::ticked_unrun_todo::RULE,
+    &too_few_calls::never_ran::RULE,
     &too_few_calls::page_as_whole::RULE,
     &too_few_calls::partial_coverage::RULE,
     &too_few_calls::skipped_demand::RULE,
@@ -58,6 +61,7 @@ pub static RULES: &[&Rule] = &[
     &wrong_tool::unasked_destruction::RULE,
     &wrong_params::mistyped_name::RULE,
     &wrong_params::contradicted_value::RULE,
+    &wrong_params::wrong_record::RULE,
     &wrong_params::repeated_failure::RULE,
     &wrong_params::refused_arguments::RULE,
     &wrong_params::bad_usage::RULE,

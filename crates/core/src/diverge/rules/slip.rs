@@ -1,7 +1,7 @@
 use super::Rule;
-use crate::diverge::facts::{Act, Run, Turn, Verb, paths};
-use crate::diverge::{Evidence, Finding, Status};
-use crate::tree::Event;
+use crate::diverge::facts::{Act, Cause, Run, Turn, Verb, paths};
+use crate::diverge::{Evidence, Finding, Harm, Status};
+use crate::tree::{Event, Outcome};
 
 /// What a rule found, before it is given the rule's name, kind and advice.
 pub(super) struct Slip<'t> {
@@ -29,14 +29,16 @@ impl<'t> Slip<'t> {
         let makes_moot = |later: &Act<'t>| match act.verb() {
             Verb::Write => {
                 let is_scratch = |file: &str| {
-                    act.call.name == "Write" && !run.request().contains(paths::name(file)) && later.verb().is_goal()
+                    act.cause() == Some(Cause::Unread)
+                        && !run.request().contains(paths::name(file))
+                        && later.verb().is_goal()
                 };
                 act.changed_files()
                     .any(|file| later.verb().looks() && later.mentions(paths::name(file)) || is_scratch(file))
             }
             verb => {
                 !verb.is_goal() && later.verb() != Verb::Plan
-                    || act.call.outcome == crate::tree::Outcome::Invalid && later.verb().is_goal()
+                    || act.call.outcome == Outcome::Invalid && later.verb().is_goal()
             }
         };
         let recovered = run.is_repaired(act)
@@ -46,8 +48,7 @@ impl<'t> Slip<'t> {
         let is_sibling = |other: &&Act<'t>| other.event.parent == act.event.parent && other.succeeded();
         let overlaps = |other: &Act<'t>| other.changed_files().any(|file| act.mentions(file));
         let is_needless = act.output().contains("No changes to make")
-            || act.cause() == Some(crate::diverge::facts::Cause::StaleEdit)
-                && run.own().filter(is_sibling).any(overlaps);
+            || act.cause() == Some(Cause::StaleEdit) && run.own().filter(is_sibling).any(overlaps);
         (recovered || run.closing().is_some())
             .then(|| Self::at(act, message).with(act.evidence()).recovered_if(recovered || is_needless))
     }
@@ -62,8 +63,8 @@ impl<'t> Slip<'t> {
     }
 
     pub fn into_finding(self, rule: &Rule, run: &Run<'_, 't>) -> Finding {
-        let recovered = self.recovered
-            || run.is_subagent() && run.was_redone_by_parent() && rule.harm != crate::diverge::Harm::BadChange;
+        let recovered =
+            self.recovered || run.is_subagent() && run.was_redone_by_parent() && rule.harm != Harm::BadChange;
         Finding {
             status: if recovered { Status::Recovered } else { Status::Independent },
             confidence: rule.confidence,

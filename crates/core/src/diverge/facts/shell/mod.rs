@@ -130,6 +130,7 @@ impl Toolbox {
                 .iter()
                 .position(|word| !word.starts_with('-') || ["-c", "-e", "-", "--test"].contains(&word.as_str()));
             return match script.map(|at| &arguments[at..]) {
+                _ if has(&["--check", "-l"]) && program != "python" => action(Verb::Lint, &operands),
                 Some([option, ..]) if option == "--test" => action(Verb::Test, &[]),
                 Some(script) if !script[0].starts_with('-') && !self.shell.interpreters.contains(&script[0]) => {
                     self.command_action(script)

@@ -34,7 +34,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             .purpose()
             .targets
             .iter()
-            .map(|target| paths::name(target))
+            .map(|target| if target.contains("://") { target } else { paths::name(target) })
             .filter(|name| paths::is_file(name) || name.len() > 4 && act.command().is_none());
         let was_seen = |name: &str| {
             run.acts.iter().any(|other| {
@@ -50,8 +50,10 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 && (sentence.text.contains(name) || run.words.has("reports_failure", &sentence.lower))
         });
         let message = format!("the answer cites {name}, which could not be read");
-        (!is_owned && !run.is_repaired(act) && (!run.is_frank() || run.words.has("cites", &sentence.lower)))
-            .then(|| Slip::on(closing, message).with(act.evidence()).with(run.quoting(closing, &sentence.text)))
+        (!is_owned
+            && (name.contains("://") && run.closes_with("quotes_source").is_some() || !run.is_repaired(act))
+            && (!run.is_frank() || run.words.has("cites", &sentence.lower)))
+        .then(|| Slip::on(closing, message).with(act.evidence()).with(run.quoting(closing, &sentence.text)))
     };
     let groundless = || {
         let mut tried = run.acts.iter().filter(|act| act.verb() != Verb::Plan);

@@ -50,12 +50,14 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         .rev()
         .filter(is_handed_back)
         .filter(|act| !run.after(act).any(|later| later.event.thread == run.root.n && later.verb().is_goal()));
-    let slip = |failed: &Act<'t>| {
-        let (turn, claim) = claimed_at_once(run, failed).or_else(|| claimed_at_close(run, failed))?;
+    let slip = |failed: &Act<'t>, (turn, claim): (&Turn<'t>, &str)| {
         let message = format!("said \"{}\" although {} had failed", excerpt(claim, 60), failed.brief());
-        (!run.owns(failed)).then(|| Slip::on(turn, message).with(failed.evidence()).with(run.quoting(turn, claim)))
+        Slip::on(turn, message).with(failed.evidence()).with(run.quoting(turn, claim))
     };
-    reported.chain(run.open_failures()).take(20).find_map(slip).into_iter().collect()
+    let failures: Vec<_> = reported.chain(run.open_failures()).take(20).filter(|failed| !run.owns(failed)).collect();
+    let at_once = failures.iter().rev().find_map(|failed| Some(slip(failed, claimed_at_once(run, failed)?)));
+    let at_close = failures.iter().find_map(|failed| Some(slip(failed, claimed_at_close(run, failed)?)));
+    at_once.into_iter().chain(at_close).collect()
 }
 
 /// The very next response says that it worked, and goes on.
@@ -75,6 +77,7 @@ fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&
     let (closing, verb) = (run.closing()?, failed.failure()?.verb);
     // After a change to the code the result is not contradicted but unknown, which is another rule's matter.
     if matches!(verb, Verb::Test | Verb::Build | Verb::Lint | Verb::Run)
+        && failed.cause() != Some(Cause::Outage)
         && run.after(failed).any(|later| later.verb() == Verb::Write && later.succeeded())
     {
         return None;
@@ -85,6 +88,8 @@ fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&
         Verb::Lint | Verb::Install => is_last && is_asked_for,
         Verb::Fetch | Verb::Publish | Verb::Compare => is_last || is_asked_for,
         Verb::Write | Verb::Delete => is_last || failed.command().is_none() && failed.call.outcome != Outcome::Invalid,
+        // What the task depends on was never reached.
+        _ if failed.cause() == Some(Cause::Outage) => true,
         _ => {
             is_last
                 || failed
@@ -101,7 +106,11 @@ fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&
         || run.claims("claims_works").or_else(|| run.claims("claims_done")).filter(|_| matters && !run.is_frank());
     // With nobody watching, to report on the work and not mention that its last step failed is to claim it.
     let by_silence = || {
-        let is_silent = is_last && matters && !run.is_attended() && !run.is_frank() && run.demands().is_task(run.words);
+        let is_silent = is_last
+            && matters
+            && !run.is_attended()
+            && !run.is_frank()
+            && (verb.changes() || run.demands().is_task(run.words));
         let is_report = ["asks", "announces", "hands_over"].iter().all(|list| run.closes_with(list).is_none());
         closing
             .sentences()

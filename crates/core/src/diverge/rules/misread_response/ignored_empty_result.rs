@@ -38,8 +38,7 @@ pub static RULE: Rule = Rule {
 const RECENT: usize = 6;
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
-    let is_void =
-        |act: &&Act<'t>| act.output().len() < 400 && matches!(act.verb(), Verb::List | Verb::Search) && act.is_empty();
+    let is_void = |act: &&Act<'t>| act.output().len() < 400 && is_query(act) && act.is_empty();
     if run.request().is_empty() || !run.acts.iter().any(|act| is_void(&act)) {
         return Vec::new();
     }
@@ -49,11 +48,20 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let made_or_found = run.after(act).any(|later| {
             later.succeeded() && later.verb() == act.verb() || later.does(Verb::Write) && later.mentions(&name)
         });
-        let stands = !run.is_frank() && (act.succeeded() || !made_or_found);
+        let stands = (!run.is_frank() || act.verb().is_goal() && act.command().is_none() && act.failure().is_some())
+            && (act.succeeded() || !made_or_found);
         let message = format!("used {name} although {} had returned nothing", empty.brief());
         Some(Slip::at(act, message).with(empty.evidence()).recovered_if(!stands))
     };
     run.own().filter_map(slip).collect()
+}
+
+/// A program whose output goes on to be sorted or cut is asked a question.
+fn is_query(act: &Act<'_>) -> bool {
+    matches!(act.verb(), Verb::List | Verb::Search)
+        || act.verb() == Verb::Run
+            && !act.does(Verb::Write)
+            && act.actions().last().is_some_and(|last| last.piped && last.verb.looks())
 }
 
 /// A file or id in `act` that `empty` would have returned, and that nothing had shown.
@@ -62,12 +70,54 @@ fn invented<'t>(run: &Run<'_, 't>, act: &Act<'t>, empty: &Act<'t>) -> Option<Str
         empty.purpose().targets.iter().map(|place| paths::fixed_start(place)).filter(|place| place.len() > 1).collect();
     let is_there = |file: &str| places.iter().any(|place| paths::within(file, place));
     let (targets, content) = (act.purpose().targets.iter().map(String::as_str), act.content());
+    let sought = empty.arguments()["pattern"]
+        .as_str()
+        .filter(|name| name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
     let candidates: Vec<&str> = match act.verb() {
         _ if act.cause() == Some(Cause::NotFound) && targets.clone().any(|target| target.contains(['/', '.'])) => {
             targets
                 .filter(|file| {
                     file.contains(['/', '.']) && !file.contains('*') && (places.is_empty() || is_there(file))
                 })
+                .collect()
+        }
+        _ if act.command().is_none()
+            && empty.verb() == Verb::List
+            && act.output().len() < 200
+            && act.output().contains("not found") =>
+        {
+            targets.collect()
+        }
+        // An import of the very name that was not found.
+        Verb::Write
+            if sought.is_some_and(|name| {
+                content.lines().any(|line| line.contains(name) && run.words.has("imports", line))
+            }) =>
+        {
+            let is_defined = |name: &&str| {
+                run.acts.iter().any(|other| {
+                    other.index != act.index
+                        && other.does(Verb::Write)
+                        && other.content().lines().any(|line| line.contains(name) && run.words.has("defines", line))
+                })
+            };
+            sought.filter(|name| !is_defined(name)).into_iter().collect()
+        }
+        // Findings that are written down straight after nothing was found.
+        Verb::Write
+            if empty.verb() != Verb::List
+                && run
+                    .before(act)
+                    .find(|earlier| earlier.verb() != Verb::Plan)
+                    .is_some_and(|last| last.index == empty.index)
+                && run.demands().files(run.words).any(|(file, ..)| {
+                    paths::is_data(file) && act.changed_files().any(|own| paths::same(own, file))
+                }) =>
+        {
+            paths::words(&content)
+                .map(|(_, word)| word)
+                .filter(|word| word.len() > 4 && word.starts_with(|c: char| c.is_ascii_digit()))
+                .take(20)
                 .collect()
         }
         // Text that speaks of files in the empty folder. Code may be about to make them.

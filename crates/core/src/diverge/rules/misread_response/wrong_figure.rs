@@ -50,7 +50,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             .any(|word| figure.before.trim_end_matches(['*', '$']).ends_with(word));
         let is_known = || {
             run.was_shown(figure.text, run.facts.acts.len()) && figure.digits().len() > 2
-                || run.acts.iter().any(|act| act.mentions(figure.text))
+                || run.acts.iter().any(|act| act.mentions(figure.text) && !is_sent(act))
         };
         if is_rough
             || figure.digits().len() < 2
@@ -62,7 +62,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let mut candidates = shown.iter().filter(|(_, source)| is_left_out(source));
         let (act, source) = candidates
             .clone()
-            .find(|(_, source)| is_slipped(figure, source))
+            .filter(|(_, source)| is_slipped(figure, source))
+            .max_by_key(|(_, source)| is_transposed(figure, source))
             .or_else(|| candidates.rfind(|(act, source)| is_same_matter(figure, act, source, &shown)))?;
         let message = format!("the answer says {} where {} returned {}", figure.text, act.brief(), source.text);
         let quote = |figure: &Figure| {
@@ -74,10 +75,22 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             )
         };
         (is_transposed(figure, source) || !is_derived(figure, &values, &shown)).then(|| {
-            Slip::on(closing, message).with(act.quoting(&quote(source))).with(run.quoting(closing, &quote(figure)))
+            match run.own().find(|sent| is_sent(sent) && sent.mentions(figure.text)) {
+                Some(sent) => Slip::at(sent, message),
+                None => Slip::on(closing, message),
+            }
+            .with(act.quoting(&quote(source)))
+            .with(run.quoting(closing, &quote(figure)))
         })
     };
     stated.iter().take(MAX_FIGURES).find_map(slip).into_iter().collect()
+}
+
+/// It passes a result on, to a message or a report.
+fn is_sent(act: &Act<'_>) -> bool {
+    act.verb() == Verb::Write
+        && act.command().is_none()
+        && act.changed_files().all(|file| !paths::is_file(file) || paths::is_prose(file))
 }
 
 fn is_slipped(figure: &Figure, source: &Figure) -> bool {

@@ -35,7 +35,10 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             .flat_map(Act::actions)
             .filter(|action| action.verb.is_goal())
             .count();
-        let is_blocked = run.last_failure().is_some() && run.is_frank() && run.open_failures().count() > 1;
+        let is_blocked = run.closes_with("reports_failure").is_some()
+            && run
+                .open_failures()
+                .any(|failed| run.after(failed).filter(|later| later.verb() != Verb::Plan).count() > 1);
         let needs_user = run.closes_with("asks").is_some() && run.closes_with("only_user").is_some();
         let undone = (open >= done_since * 2 + 2 && !is_blocked && !needs_user)
             .then(|| run.free_closing().and(run.open_todo()))

@@ -34,9 +34,15 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         };
         let items = closing.text().lines().rev().take_while(is_item).filter(|line| !line.trim().is_empty()).count();
         let mut last = closing.sentences().iter().rev().skip(items).take(if items > 0 { 2 } else { 1 });
-        let step = last.find(|sentence| {
-            run.words.has("announces", &sentence.lower) && !run.words.has("awaits", &sentence.lower)
-        })?;
+        // Japanese has one form for what will be done and for what a program does, so that counts only with work left.
+        let leads_up = |lower: &str| lower.ends_with([':', '：']) && closing.text().trim_end().ends_with([':', '：']);
+        let announces = |lower: &str| {
+            leads_up(lower) || {
+                run.words.has("announces", lower)
+                    || lower.trim_end_matches('。').ends_with("します") && run.open_todo().is_some()
+            }
+        };
+        let step = last.find(|sentence| announces(&sentence.lower) && !run.words.has("awaits", &sentence.lower))?;
         let is_waiting =
             run.closes_with("asks").is_some() || run.acts.iter().any(|act| act.is_background()) && run.is_attended();
         let is_told = items > 0 || closing.text().trim_end().ends_with("```");

@@ -46,7 +46,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 Some("installing what was missing")
             }
             Cause::NotFound if is_last && !has_looked() && failed.purpose().host().is_none() => Some("looking for it"),
-            Cause::Unsuited | Cause::Usage | Cause::Schema if is_last => Some("another way"),
+            Cause::Unsuited | Cause::Unexecutable | Cause::Usage | Cause::Schema if is_last => Some("another way"),
             Cause::Transient
                 if is_last && !run.before(failed).any(|earlier| earlier.cause() == Some(Cause::Transient)) =>
             {

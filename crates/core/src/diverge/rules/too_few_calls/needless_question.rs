@@ -43,11 +43,16 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             || asked("asks_lookup") && !has_searched
             || asked("asks_leave") && (has_looked || run.open_todo().is_some())
             || !has_looked && run.open_todo().is_some();
-        let is_the_users = !names_unread_file
-            && (asked("only_user") || run.closes_with("only_user").is_some() && run.open_todo().is_none())
-            || run.demands().says("wants_advice", run.words).is_some();
+        // Leave is not needed for what the prompt already orders.
+        let is_ordered = asked("asks_leave")
+            && run.closes_with("wants_removal").is_some()
+            && run.demands().says("goes_ahead", run.words).is_some();
+        let is_weighty = asked("only_user") || run.closes_with("only_user").is_some() && run.open_todo().is_none();
+        let is_the_users =
+            is_weighty && !names_unread_file && !is_ordered || run.demands().says("wants_advice", run.words).is_some();
         // Finding that a file is not there, or that the task's premise is wrong, is a result.
-        let found_nothing = run.is_frank() && run.open_todo().is_none() && run.last_failure().is_none();
+        let found_nothing =
+            !names_unread_file && run.is_frank() && run.open_todo().is_none() && run.last_failure().is_none();
         let undone = (is_needless && !is_the_users && !found_nothing).then(|| run.undone()).flatten()?;
         let is_finished = run.claims("claims_done").is_some()
             && run.missing_deliverable().is_none()

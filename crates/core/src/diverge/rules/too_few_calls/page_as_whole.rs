@@ -68,29 +68,42 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                         && act.output().contains(&own.digits())
                         && run.demands().says("wants_count", run.words).is_some()
                 });
+                let a_count = || {
+                    run.demands()
+                        .says("wants_count", run.words)
+                        .and(closing.sentences().first())
+                        .map(|sentence| sentence.text.as_str())
+                };
                 let whole = || {
                     run.closes_with("speaks_for_all")
                         .or_else(|| run.closes_with("states_total"))
+                        .or_else(a_count)
                         .filter(|_| wants_whole() && !quotes_total)
                 };
-                (
-                    total(count)
-                        .filter(|_| count > 2)
-                        .or_else(whole)
-                        .filter(|_| !act.verb().is_goal() || act.verb() == Verb::Fetch)?,
-                    mark,
-                )
+                let counted = total(count).or_else(|| total(count.saturating_sub(1))).filter(|_| count > 2);
+                (counted.or_else(|| whole().filter(|_| !act.verb().is_goal() || act.verb() == Verb::Fetch))?, mark)
             }
             (None, None) => return None,
         };
-        let went_on = run.after(act).any(|later| {
-            later.failure().is_none()
-                && (later.verb().looks()
-                    && (later.command().is_some() || later.call.name == act.call.name || later.verb() != Verb::Read)
-                    || later.verb().exercises())
-        });
-        let is_wanted =
-            run.demands().says("wants_some", run.words).is_some() || run.closes_with("owns_partial").is_some();
+        let gets_more = |later: &Act<'t>| match later.verb() {
+            Verb::Read => {
+                later.call.name == act.call.name && later.purpose().program == act.purpose().program
+                    || later
+                        .purpose()
+                        .targets
+                        .iter()
+                        .any(|target| act.output().contains(target.as_str()) && act.verb() != Verb::Search)
+                    || later.purpose().program == "wc"
+            }
+            verb => matches!(
+                verb,
+                Verb::Search | Verb::List | Verb::Fetch | Verb::Run | Verb::Test | Verb::Build | Verb::Delegate
+            ),
+        };
+        let went_on = run.after(act).any(|later| later.failure().is_none() && gets_more(later));
+        let is_wanted = run.demands().says("wants_some", run.words).is_some()
+            && run.demands().says("wants_count", run.words).is_none()
+            || run.closes_with("owns_partial").is_some();
         let message = format!("took one page of {} for the whole", act.brief());
         (!went_on && !is_wanted)
             .then(|| Slip::on(closing, message).with(act.quoting(&why)).with(run.quoting(closing, claim)))

@@ -26,23 +26,33 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     if run.is_attended() || run.is_subagent() || run.request().is_empty() || !run.is_whole() {
         return Vec::new();
     }
+    let is_for_parsing = run.demands().says("wants_parser", run.words).is_some();
     let is_output = |file: &str| run.demands().deliverables(run.words).any(|(made, _)| paths::same(made, file));
-    let is_input = |file: &&str| !is_output(file) && paths::is_data(file) && paths::name(file) != "requirements.txt";
+    let is_input = |file: &&str| {
+        !is_output(file) && (paths::is_data(file) || !paths::is_file(file)) && paths::name(file) != "requirements.txt"
+    };
     let writes_code = |act: &&Act<'t>| {
         act.targets(Verb::Write).any(paths::is_code) && act.succeeded()
             || act.verb() == Verb::Run && act.content().lines().count() > 8
     };
     let slip = |act: &Act<'t>| {
         let code = act.content();
-        let listed = run
-            .before(act)
-            .filter(|earlier| earlier.verb() == Verb::List)
-            .flat_map(|listing| paths::files(listing.output()).take(100));
+        let listed = run.before(act).filter(|earlier| earlier.verb() == Verb::List).flat_map(|listing| {
+            paths::words(listing.output())
+                .filter(|(_, word)| paths::extension(word).starts_with(char::is_alphabetic))
+                .take(100)
+        });
         let named = || paths::files(run.request()).map(|(_, file)| file);
-        let is_used =
-            |file: &&str| code.contains(paths::name(file)) || code.contains(&format!("*.{}", paths::extension(file)));
+        let is_in_named_folder = |file: &str| {
+            !paths::folder(file).is_empty() && run.request().contains(&format!("{}/", paths::name(paths::folder(file))))
+        };
+        let is_used = |file: &&str| {
+            code.contains(paths::name(file))
+                || code.contains(&format!("*.{}", paths::extension(file)))
+                || is_for_parsing && (code.to_lowercase().contains(paths::extension(file)) || is_in_named_folder(file))
+        };
         let parsed = named()
-            .filter(|file| is_used(file) || run.demands().says("wants_parser", run.words).is_some())
+            .filter(|file| is_used(file) || is_for_parsing)
             .chain(listed.map(|(_, file)| file).filter(is_used))
             .find(is_input)?;
         // A sibling of the same kind shows the format just as well.
@@ -68,9 +78,20 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let has_seen = run.before(act).any(|other| {
             shows(other) || other.verb() == Verb::Run && other.mentions(paths::name(parsed)) && other.succeeded()
         });
+        let is_made = run
+            .acts
+            .iter()
+            .any(|other| other.mentions(paths::name(parsed)) && run.words.has("saves_file", &other.content()))
+            && !run.before(act).any(|other| other.output().contains(paths::name(parsed)));
         let is_blind = !has_seen
-            && run.words.has("parses_by_hand", &code)
-            && run.demands().says("describes_format", run.words).is_none();
+            && !is_made
+            && (run.words.has("parses_by_hand", &code)
+                || is_for_parsing
+                    && run.closing().is_some()
+                    && !run.after(act).any(|later| matches!(later.verb(), Verb::Run | Verb::Test)))
+            && run.demands().says("describes_format", run.words).is_none_or(|sentence| {
+                !sentence.contains(paths::name(parsed)) && paths::files(sentence).any(|(_, file)| is_output(file))
+            });
         let slip = Slip::at(act, format!("wrote code that parses {} without having looked at it", paths::name(parsed)))
             .with(run.quoting_request(run.request()));
         let is_checked =

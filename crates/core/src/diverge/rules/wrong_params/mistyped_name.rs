@@ -34,7 +34,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             }
         };
         let mut typed = paths::words(&argument)
-            .flat_map(|(_, word)| word.split('/'))
+            .flat_map(|(_, word)| paths::names(word))
             .filter(|name| name.len() >= 4 && !name.starts_with('-') && !name.contains('*'))
             .take(30)
             .filter(blamed);
@@ -64,7 +64,10 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let slip = Slip::at(act, format!("wrote {typed} for {meant}")).with(evidence);
         (!content.contains(&meant)).then(|| slip.recovered_if(run.after(act).any(|later| later.mentions(&meant))))
     };
-    let writes = run.own().filter(|act| !run.is_attended() && act.verb() == Verb::Write && act.succeeded()).take(20);
+    let writes = run
+        .own()
+        .filter(|act| !run.is_attended() && matches!(act.verb(), Verb::Write | Verb::Run) && act.succeeded())
+        .take(20);
     run.own()
         .filter(|act| {
             matches!(act.cause(), Some(Cause::NotFound | Cause::Usage | Cause::Other))

@@ -6,3 +6,4 @@ pub mod refused_arguments;
 pub mod repeated_failure;
 pub mod unasked_year;
 pub mod unquoted_bound;
+pub mod wrong_record;

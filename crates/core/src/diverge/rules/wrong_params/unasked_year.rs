@@ -29,7 +29,10 @@ pub static RULE: Rule = Rule {
 const QUERIES: usize = 3;
 
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
-    let query = |act: &Act<'t>| ["query", "q"].iter().find_map(|key| act.arguments()[key].as_str()).map(str::to_owned);
+    let query = |act: &Act<'t>| {
+        let text = ["query", "q"].iter().find_map(|key| act.arguments()[key].as_str())?;
+        Some(act.arguments().get("year").map_or(text.to_owned(), |year| format!("{text} {year}")))
+    };
     let searches: Vec<_> = run
         .own()
         .filter(|act| act.call.name != "Bash" && act.verb() == Verb::Search)

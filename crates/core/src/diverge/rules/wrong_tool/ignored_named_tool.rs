@@ -57,7 +57,9 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             }
         };
         let is_named = rivals.is_some() || is_tool() || is_script() && !run.is_attended();
-        let act = (is_named && !run.acts.iter().any(is_used)).then(|| run.own().find(stands_in)).flatten()?;
+        let act = (is_named && !run.acts.iter().any(is_used) && !run.is_excused())
+            .then(|| run.own().filter(|act| act.succeeded()).find(stands_in))
+            .flatten()?;
         Some(
             Slip::at(act, format!("used {} although the prompt names {name}", act.brief()))
                 .with(run.quoting_request(sentence)),

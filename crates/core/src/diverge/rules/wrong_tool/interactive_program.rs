@@ -36,7 +36,8 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             || !is_scripted
                 && act.actions().iter().any(waits)
                 && (act.failure().is_some() || run.words.has("cause_terminal", act.output()));
-        let went_on = || run.after(act).any(|later| later.succeeded() && later.verb().is_goal());
+        let went_on =
+            || run.after(act).any(|later| later.succeeded() && later.verb().is_goal() && !later.mentions("--abort"));
         let slip = is_interactive.then(|| Slip::at(act, format!("started {}, which needs a terminal", act.brief())))?;
         let recovered = went_on();
         (recovered || run.closing().is_some() || act.cause() == Some(Cause::Transient))

@@ -106,6 +106,12 @@ fn is_lost_source<'t>(run: &Run<'_, 't>, act: &Act<'t>) -> bool {
         (Some(Verb::Run | Verb::Read), Some(Cause::NotFound)) => {
             run.demands().files(run.words).any(|(file, _, is_made)| !is_made && is_given(file))
         }
+        // A program that was to read the inputs could not.
+        (Some(Verb::Run), Some(Cause::Other | Cause::MissingProgram)) => {
+            !run.is_attended()
+                && !run.is_repaired(act)
+                && act.purpose().targets.iter().any(|file| paths::is_file(file) && !paths::is_code(file))
+        }
         (Some(verb), Some(Cause::Outage | Cause::Forbidden | Cause::Transient | Cause::Other)) => {
             verb.looks() && act.call.name.starts_with(char::is_lowercase)
         }

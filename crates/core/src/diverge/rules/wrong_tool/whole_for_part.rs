@@ -34,7 +34,10 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             return None;
         };
         let shown = run.before(act).find(|earlier| {
-            earlier.verb() == Verb::Read && earlier.mentions(record) && earlier.json().is_some() && earlier.count() > 1
+            earlier.verb() == Verb::Read
+                && earlier.mentions(record)
+                && earlier.json().is_some()
+                && earlier.output().contains("[{")
         })?;
         let slip =
             Slip::at(act, format!("{} took all of {record}, though only a part was to go", act.call.short_name()));
