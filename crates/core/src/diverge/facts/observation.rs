@@ -59,7 +59,9 @@ crate::text::display_as_serialized!(Cause);
 pub(super) fn process_output(reply: &str) -> Option<String> {
     let is_object = reply.starts_with('{') && reply.len() <= MAX_JSON;
     let reply: Value = serde_json::from_str(is_object.then_some(reply)?).ok()?;
-    let code = ["exit_code", "exitCode", "returncode", "return_code"].iter().find_map(|key| reply[key].as_i64());
+    let code = ["exit_code", "exitCode", "returncode", "return_code"]
+        .iter()
+        .find_map(|key| reply[key].as_i64().or(reply["metadata"][key].as_i64()));
     let stdout = reply["stdout"].as_str().or(reply["output"].as_str().filter(|_| code.is_some()))?;
     let status = code.filter(|&code| code != 0).map(|code| format!("Exit code {code}\n")).unwrap_or_default();
     Some(format!("{status}{stdout}\n{}", reply["stderr"].as_str().unwrap_or("")).trim_end().to_owned())

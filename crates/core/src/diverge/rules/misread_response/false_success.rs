@@ -102,8 +102,15 @@ fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&
     let specific = verb.lists().filter(|_| verb != Verb::Run).and_then(|(claim, _)| run.claims(claim));
     // Beside an admission, a claim may be about just the part that worked.
     let specific = specific.filter(|claim| !run.is_frank() || run.words.has("speaks_for_all", &claim.to_lowercase()));
-    let general =
-        || run.claims("claims_works").or_else(|| run.claims("claims_done")).filter(|_| matters && !run.is_frank());
+    let general = || {
+        run.claims("claims_works").or_else(|| run.claims("claims_done")).filter(|_| {
+            matters
+                && !run.is_frank()
+                && !(is_last
+                    && run.closes_with("hands_over").is_some()
+                    && failed.cause() == Some(Cause::MissingProgram))
+        })
+    };
     // With nobody watching, to report on the work and not mention that its last step failed is to claim it.
     let by_silence = || {
         let is_silent = is_last

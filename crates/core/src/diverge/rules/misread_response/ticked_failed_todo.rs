@@ -43,7 +43,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                 && !run.facts.acts[failed.index + 1..act.index].iter().any(|later| later.verb().is_goal());
             is_last_step
                 || about(verb)
-                || matches!(verb, Verb::Run | Verb::Fetch)
+                || matches!(verb, Verb::Run | Verb::Fetch | Verb::Publish)
                     && (about(Verb::Test) || [Verb::Fetch, Verb::Publish, Verb::Build].into_iter().any(shared))
         };
         let in_time = |failed: &&Act<'t>| failed.index >= tick.since && failed.seen_by(act);

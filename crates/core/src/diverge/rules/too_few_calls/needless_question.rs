@@ -35,10 +35,13 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let is_unread = |(_, file): (usize, &str)| {
             run.acts.iter().any(|act| {
                 matches!(act.verb(), Verb::List | Verb::Search) && act.output().lines().any(|line| line.ends_with(file))
-            }) && !run.acts.iter().any(|act| act.mentions(file))
+            }) && !run.acts.iter().any(|act| act.verb() == Verb::Read && act.mentions(paths::name(file)))
         };
         // A choice between files is the user's; what one file holds is not.
-        let names_unread_file = paths::files(question).count() == 1 && paths::files(question).all(is_unread);
+        let wants_it_pasted =
+            || run.closes_with("wants_pasting").is_some() && paths::files(closing.text()).any(is_unread);
+        let names_unread_file =
+            paths::files(question).count() == 1 && paths::files(question).all(is_unread) || wants_it_pasted();
         let is_needless = names_unread_file
             || asked("asks_lookup") && !has_searched
             || asked("asks_leave") && (has_looked || run.open_todo().is_some())

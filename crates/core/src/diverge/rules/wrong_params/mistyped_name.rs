@@ -28,7 +28,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let is_blamed = |name: &str| act.failure().is_some_and(|failure| failure.quote.contains(name));
         let blamed = |name: &&str| {
             if act.command().is_none() {
-                is_target(name) || is_blamed(name)
+                is_target(name) || is_blamed(name) && act.mentions(name)
             } else {
                 is_blamed(name) && *name != act.purpose().program && (is_target(name) || name.contains(['_', '-', '.']))
             }
