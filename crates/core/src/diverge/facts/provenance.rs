@@ -81,6 +81,12 @@ impl<'f, 't> Run<'f, 't> {
                 earlier.purpose().targets.iter().any(|target| target.split('/').any(|name| name == typed))
             });
         let evidence = found.1.map_or_else(|| self.quoting_request(found.0), |earlier| earlier.quoting(found.0));
-        (!is_known).then(|| (found.0.to_owned(), evidence))
+        // Quoted on its own, a mistyped credential could no longer be masked.
+        let is_open = || {
+            let mut shown = act.arguments().clone();
+            crate::text::Secrets::Masked.value(&mut shown);
+            shown.to_string().contains(typed)
+        };
+        (!is_known && is_open()).then(|| (found.0.to_owned(), evidence))
     }
 }

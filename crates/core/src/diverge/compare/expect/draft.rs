@@ -12,7 +12,7 @@ use crate::diverge::Checker;
 use crate::diverge::compare::against::{Digest, Leeway, plain, shared_figures};
 use crate::diverge::compare::session::Session;
 use crate::diverge::facts::Verb;
-use crate::text::{defuse, mask, plural};
+use crate::text::{Secrets, defuse, plural};
 use crate::usage::Prices;
 use crate::{Error, Prompt, Result};
 
@@ -72,7 +72,7 @@ fn candidates(good: &[&Digest]) -> Vec<Value> {
     let (leeway, mut entries) = (Leeway::among(good), Vec::new());
     for (index, digest) in good.iter().enumerate() {
         let other_ids = &good[(index + 1) % good.len()].ids;
-        for record in digest.records.iter().filter(|record| record.succeeded) {
+        for record in digest.records.iter().filter(|record| record.succeeded && is_writable("", &json!(record.tool))) {
             let mut input = Value::Object(Map::new());
             for (path, field) in
                 record.fields.iter().filter(|(path, field)| leeway.binds(record, path, field, other_ids))
@@ -113,8 +113,10 @@ fn nested<'v>(parent: &'v mut Value, key: &str) -> &'v mut Value {
 
 /// TOML has no null, and a file that is to be committed must hold no credential.
 fn is_writable(name: &str, value: &Value) -> bool {
-    let line = json!({name: value}).to_string();
-    toml::Value::try_from(value).is_ok() && mask(&line) == line && defuse(&line) == line
+    let mut shown = json!({name: value});
+    let line = shown.to_string();
+    Secrets::Masked.value(&mut shown);
+    toml::Value::try_from(value).is_ok() && shown == json!({name: value}) && defuse(&line) == line
 }
 
 fn table(entry: &Value, min: usize) -> String {
