@@ -44,6 +44,13 @@ pub fn bound(text: &str) -> obstrace_core::Result<Time> {
 
 impl Reading {
     pub fn open(&self) -> anyhow::Result<Traces> {
+        // When memory runs out, the runtime says so and aborts. That is trouble like any other, and needs no core dump.
+        #[cfg(unix)]
+        signal_hook::flag::register_conditional_shutdown(
+            signal_hook::consts::SIGABRT,
+            crate::TROUBLE.into(),
+            std::sync::Arc::new(true.into()),
+        )?;
         let selection = Selection {
             prompt_id: self.prompt_id.clone(),
             session: self.session.clone(),

@@ -36,7 +36,8 @@ impl Config {
         let Some(path) = path.map(Path::to_owned).or_else(crate::folders::config_file) else {
             return Ok(Self::default());
         };
-        let text = std::fs::read_to_string(&path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?;
+        let text =
+            crate::catalogue::read_text(&path).map_err(|cause| Error::Unreadable { path: path.clone(), cause })?;
         toml::from_str(&text).map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
     }
 }

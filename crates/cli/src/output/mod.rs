@@ -46,5 +46,6 @@ pub fn print_json(body: Value, problems: &Problems, secrets: Secrets) -> anyhow:
     while let Some(control) = text.chars().find(|&c| is_control(c)) {
         text = text.replace(control, &format!("\\u{:04x}", u32::from(control)));
     }
-    Ok(print(text.as_bytes())?)
+    // In the log of a CI job, this would open a command to the runner.
+    Ok(print(text.replace("##[", r"##\u005b").as_bytes())?)
 }

@@ -63,6 +63,10 @@ impl Page {
 
     /// `text` must be safe already.
     pub(super) fn push(&mut self, style: Style, text: &str) {
+        // In the log of a CI job, `::name::` at the start of a line and `##[name]` anywhere are commands to the runner.
+        let text = text.replace("##[", "## [");
+        let is_command = text.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));
+        let text = if is_command { text.replacen("::", ": :", 1) } else { text };
         let _ = writeln!(self.text, "{style}{text}{style:#}");
     }
 

@@ -74,3 +74,38 @@ fn trouble_says_what_to_do() {
         assert_eq!((ran.status, ran.stderr.contains(words)), (2, true), "{args:?}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn a_run_without_ids_keeps_its_own_wherever_and_however_it_is_saved() {
+    let obs = Obs::new();
+    let id = |name: &str, text: String| obs.json(&["list", &obs.write(name, text)])["prompts"][0]["prompt_id"].clone();
+    let stream = |words| json!([{"type": "assistant", "message": {"content": words}}]);
+    assert_eq!(id("a.json", stream("one").to_string()), id("b.json", format!("{:#}", stream("one"))));
+    assert_ne!(id("a.json", stream("one").to_string()), id("a.json", stream("two").to_string()));
+
+    let (words, calls) = (r#""content": "Looking.""#, r#""tool_calls": [{"function": {"name": "look"}}]"#);
+    let list = |a, b| format!(r#"[{{"role": "User", "content": "Go"}}, {{"role": "assistant", {a}, {b}}}]"#);
+    assert!(id("c.json", list(words, calls)).is_string());
+    assert_eq!(id("c.json", list(words, calls)), id("c.json", list(calls, words)));
+}
+
+#[test]
+fn the_nan_that_python_writes_costs_nothing() {
+    let obs = Obs::new();
+    let call = r#"{"type": "tool_use", "name": "plot", "input": {"y": [NaN, -Infinity, 2], "label": "NaN"}}"#;
+    let list = format!(r#"{{"reward": NaN, "messages": [{{"role": "assistant", "content": [{call}]}}]}}"#);
+    let filtered = obs.json(&["filter", &obs.write("run.json", list)]);
+    assert_eq!(filtered["prompts"][0]["events"][2]["input"], json!({"y": [null, null, 2], "label": "NaN"}));
+    assert_eq!(filtered["problems"], json!({}));
+}
+
+#[test]
+fn settings_are_read_as_windows_saves_them() {
+    let (obs, settings) = (Obs::new(), "\u{feff}[prices.claude-opus-5-6]\r\ninput = 0\r\noutput = 1e6\r\n");
+    let run =
+        json!([{"role": "assistant", "model": "claude-opus-5-6", "content": "Hi", "usage": {"output_tokens": 7}}]);
+    let run = obs.write("run.json", run.to_string());
+    for content in [settings.into(), settings.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
+        assert_eq!(obs.json(&["stats", "--config", &obs.write("obs.toml", content), &run])["totals"]["cost_usd"], 7.0);
+    }
+}

@@ -13,6 +13,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::drafts::Drafts;
 use self::twins::Twins;
+use crate::formats::derived_id;
 use crate::formats::record::{Fact, Record};
 use crate::json::Text;
 use crate::tree::{Agent, Origin, PromptTree};
@@ -20,7 +21,8 @@ use crate::{Format, Problem, Problems, Time};
 
 pub(crate) fn trees(mut records: Vec<Record<'_>>, problems: &mut Problems) -> Vec<PromptTree> {
     order::by_authority(&mut records);
-    let mut assembler = Assembler { restamped: order::restamped_times(&records), ..Assembler::default() };
+    let (restamped, scope) = (order::restamped_times(&records), scope(&records));
+    let mut assembler = Assembler { restamped, scope, ..Assembler::default() };
     assembler.lines.reserve(records.len());
     for record in &mut records {
         assembler.add(record, problems);
@@ -29,8 +31,18 @@ pub(crate) fn trees(mut records: Vec<Record<'_>>, problems: &mut Problems) -> Ve
     build::trees(assembler.drafts, problems)
 }
 
+/// What tells this family from others: a session, or else all that it holds, however that was laid out.
+fn scope(records: &[Record<'_>]) -> String {
+    records.iter().find_map(|record| record.session.as_deref().map(str::to_owned)).unwrap_or_else(|| {
+        let content = records.iter().flat_map(|record| record.source.record());
+        derived_id(&[&content.copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>()])
+    })
+}
+
 #[derive(Default)]
 struct Assembler<'a> {
+    /// Stands for the session of a record that names none.
+    scope: String,
     drafts: Drafts,
     /// How many records have been added.
     position: usize,

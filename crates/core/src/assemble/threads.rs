@@ -170,8 +170,7 @@ impl<'a> Assembler<'a> {
         let index = self.drafts.threads.len();
         let new_id = record.prompt.as_ref().filter(|id| !record.sidechain && !self.prompts.contains_key(*id));
         let id = new_id.or(record.uuid.as_ref()).map(Text::to_string).unwrap_or_else(|| {
-            // Without a session, only the file tells two runs with the same opening apart.
-            let scope = record.session.as_deref().unwrap_or(&record.source.file);
+            let scope = record.session.as_deref().unwrap_or(&self.scope);
             derived_id(&[scope.as_bytes(), &index.to_le_bytes(), text.as_deref().unwrap_or("").as_bytes()])
         });
         let by_parent = record

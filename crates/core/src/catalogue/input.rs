@@ -1,7 +1,7 @@
 //! Getting a file's text: plain, gzipped or UTF-16, from disk or from memory.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -53,6 +53,33 @@ pub(super) fn unpack(data: Bytes) -> io::Result<(Bytes, Option<io::Error>)> {
 pub(super) fn read_more(file: impl Read, buffer: &mut Vec<u8>, more: usize) -> io::Result<bool> {
     buffer.try_reserve(more)?;
     Ok(file.take(more as u64).read_to_end(buffer)? < more)
+}
+
+pub(super) fn too_long() -> io::Error {
+    io::Error::other("a line or JSON document in it is longer than 256 MB; remove that one, or write a record a line")
+}
+
+/// Refuses a file with an overlong line before it is loaded. Such a line spans several of the places that are probed,
+/// so an ordinary file costs a few small reads.
+pub(super) fn refuse_long_lines(file: &File) -> io::Result<()> {
+    const STRIDE: u64 = 1_000_000;
+    let (length, most) = (file.metadata()?.len(), MAX_RECORD as u64);
+    let (mut reader, mut at) = (BufReader::new(file), 0);
+    while length.saturating_sub(at) > most {
+        reader.seek(SeekFrom::Start(at))?;
+        let rest_of_line = reader.by_ref().take(most + 2).skip_until(b'\n')? as u64;
+        if rest_of_line > most + 1 {
+            return Err(too_long());
+        }
+        at += rest_of_line + STRIDE;
+    }
+    Ok(())
+}
+
+/// A file that a person wrote, as an editor or PowerShell saved it: UTF-8 or UTF-16, with or without a byte-order mark.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    io::read_to_string(decoder.utf8_passthru(true).strip_bom(true).build(File::open(path)?))
 }
 
 /// Shows the rest of a file to `found` in blocks that overlap by `overlap` bytes, until it says yes.

@@ -19,6 +19,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 pub use input::Input;
+pub(crate) use input::read_text;
 
 use self::part::{Part, key};
 use self::survey::Survey;

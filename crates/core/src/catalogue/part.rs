@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::input::unpack;
+use super::input::{read_text, unpack};
 use super::walk::{Reason, stem};
 use crate::formats::Chunk;
 use crate::{Format, Payload};
@@ -60,7 +60,10 @@ impl Part {
                 for (range, line) in &self.ranges {
                     let mut data = vec![0; range.len()];
                     file.seek(SeekFrom::Start(range.start as u64))?;
-                    file.read_exact(&mut data)?;
+                    file.read_exact(&mut data).map_err(|error| match error.kind() {
+                        io::ErrorKind::UnexpectedEof => io::Error::other("it shrank while it was being read"),
+                        _ => error,
+                    })?;
                     chunks.push(chunk(data.into(), *line));
                 }
             }
@@ -71,7 +74,8 @@ impl Part {
 
     fn sidecar(&self) -> Option<Payload> {
         let path = self.path.as_deref().filter(|_| self.sidechain)?;
-        let json = std::fs::read(path.with_file_name(format!("{}.meta.json", stem(path)))).ok()?;
+        let sidecar = Some(path.with_file_name(format!("{}.meta.json", stem(path)))).filter(|path| path.is_file())?;
+        let json = read_text(&sidecar).ok()?;
         Some(Payload::new(json.into()))
     }
 }

@@ -8,9 +8,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use memchr::memmem::{self, Finder};
 
-use super::input::{MAX_RECORD, read_more};
+use super::input::{MAX_RECORD, read_more, too_long};
 use super::part::{Part, key};
-use super::survey::too_long;
 use crate::Format;
 use crate::formats::Glance;
 use crate::json::Frames;

@@ -1,14 +1,14 @@
 //! Looks at one file, with as little parsing as tells its format and its families.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use memchr::memmem::Finder;
 
-use super::input::{MAX_RECORD, is_packed, read_more, search, unpack};
+use super::input::{MAX_RECORD, is_packed, read_more, refuse_long_lines, search, too_long, unpack};
 use super::part::{Part, key};
 use super::sessions::Splitter;
 use super::walk::{Reason, stem};
@@ -45,6 +45,7 @@ struct Head {
 impl Head {
     fn of(data: &[u8]) -> Self {
         let (mut head, mut frames, mut strange) = (Self::default(), Frames::new(data, 1), 0);
+        let mut is_fork = false;
         while !head.settled {
             let mut glance = Glance::default();
             let Some((frame, whole)) = frames.next(|c| glance.take(c), |json| Glance::format_of(json).is_some()) else {
@@ -53,9 +54,15 @@ impl Head {
             let format = glance.format().filter(|&format| whole.is_ok() || format == Format::Messages);
             head.format = head.format.or(format);
             match (whole, head.format) {
+                // The original may be gone while its hook log is not, and only a response names that session.
+                (Ok(()), Some(Format::Transcript)) if is_fork => {
+                    head.keys.extend(glance.made_in.as_deref().map(key));
+                    head.settled = glance.is_response();
+                }
                 (Ok(()), Some(Format::Transcript)) => {
+                    is_fork = glance.uuid.is_some() && glance.is_forked();
                     head.keys.extend(glance.session.iter().chain(&glance.uuid).map(|id| key(&**id)));
-                    head.settled = glance.uuid.is_some();
+                    head.settled = glance.uuid.is_some() && !is_fork;
                     head.sidechain = glance.sidechain;
                     head.continues = glance.uuid.filter(|_| glance.has_parent && !glance.sidechain).map(Into::into);
                 }
@@ -102,9 +109,14 @@ impl Survey<'_> {
                     }
                     needle => needle.is_none_or(|needle| needle.find(&data).is_some()),
                 };
+                if !ended {
+                    refuse_long_lines(&file)?;
+                }
                 Ok(vec![self.transcript(head, candidate)])
             }
             Some(Format::Messages) => {
+                refuse_long_lines(&file)?;
+                file.seek(SeekFrom::Start(data.len() as u64))?;
                 file.read_to_end(&mut data)?;
                 Ok(vec![self.message_lists(data.into())])
             }
@@ -196,8 +208,4 @@ fn could_be_json(head: &[u8], packed: bool) -> bool {
     let unpacked = packed.then(|| unpack(Bytes::copy_from_slice(head)).map(|(text, _)| text).unwrap_or_default());
     let text = unpacked.as_deref().unwrap_or(head);
     text.contains(&b'{') && !text[..text.len().min(512)].contains(&0)
-}
-
-pub(super) fn too_long() -> io::Error {
-    io::Error::other("a record is longer than 256 MB")
 }

@@ -40,11 +40,14 @@ pub(super) fn stem(path: &Path) -> &str {
 }
 
 fn below(folder: &Path, depth: usize, reason: Reason) -> impl Iterator<Item = Found> + use<> {
-    let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name();
+    // Folders that link to each other hold no loop on any one path, yet have countless paths.
+    let mut linked = foldhash::HashSet::default();
+    let wanted = move |entry: &walkdir::DirEntry| {
+        let (name, is_linked) = (entry.file_name(), entry.path_is_symlink() && entry.file_type().is_dir());
         entry.depth() == 0
             || !SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
                 && !name.as_encoded_bytes().ends_with(b".meta.json")
+                && (!is_linked || linked.insert(entry.path().canonicalize().ok()))
     };
     let entries = WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter().filter_entry(wanted);
     entries.filter_map(move |entry| match entry {

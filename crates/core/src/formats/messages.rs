@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::content::Message;
+use super::content::{Block, Message};
 use super::record::{Fact, Record};
 use super::{Chunk, Format, Reader, derived_id};
 use crate::json::{Cursor, Parsed, Text};
@@ -64,7 +64,10 @@ impl<'a> Run<'a> {
     /// An id from what was said, so that it is the same however the file was saved.
     fn id(&self, chunk: &Chunk) -> String {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        for block in self.messages.iter().flat_map(|entry| &entry.message.blocks) {
+        // Words and calls may stand under keys of their own, in any order.
+        let blocks = |calls: bool| move |block: &&Block<'_>| calls == (block.kind.as_deref() == Some("tool_use"));
+        let all = self.messages.iter().map(|entry| entry.message.blocks.iter());
+        for block in all.flat_map(|own| own.clone().filter(blocks(false)).chain(own.filter(blocks(true)))) {
             let mut body = block.body.map(|body| chunk.payload(body).value()).unwrap_or_default();
             body.sort_all_objects();
             let body = body.as_str().map_or_else(|| body.to_string(), str::to_owned);
@@ -115,7 +118,7 @@ impl<'a> Reader<'a> {
             record.at = self.time(time.as_deref(), &record.source);
             record.session = Some(session.clone().into());
             let result = Call { finished: record.at, asked: Some(false), ..Call::default() };
-            match message.role.take().as_deref() {
+            match message.role.take().map(|role| role.to_ascii_lowercase()).as_deref() {
                 Some("system" | "developer") => system.push(Payload::of(message.text(chunk))),
                 Some("user" | "human") => message.add_user_turn(chunk, &mut record, result, false),
                 Some("tool" | "function") => message.answer.add_result(chunk, &mut record, result),

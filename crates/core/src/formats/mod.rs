@@ -126,7 +126,9 @@ impl<'a> Reader<'a> {
                 Ok(decoded) => self.add(chunk, raw, frame.line, decoded),
                 Err(cause) if std::mem::replace(&mut damaged_line, frame.line) != frame.line => {
                     self.problems.report(Problem::SkippedLines, &chunk.file, Some(frame.line), cause);
-                    if let Some(before) = self.records[first..].last_mut() {
+                    if let Some(before) = self.records[first..].last_mut()
+                        && !matches!(before.facts.last(), Some(Fact::Damage))
+                    {
                         before.add(Fact::Damage);
                     }
                 }

@@ -29,6 +29,10 @@ pub(crate) struct Glance<'a> {
     pub names_prompt: bool,
     /// The sessions in an OTLP export, which may be several.
     pub sessions: Vec<Text<'a>>,
+    /// The session that made a response, where a fork copied it.
+    pub made_in: Option<Text<'a>>,
+    written_prompt: Option<Text<'a>>,
+    true_prompt: Option<Text<'a>>,
     kind: Option<Text<'a>>,
     marks: Vec<Format>,
     tool: bool,
@@ -53,6 +57,9 @@ impl<'a> Glance<'a> {
             _ if !outermost => None,
             b"type" => return c.string().map(|kind| self.kind = kind),
             b"uuid" => return c.string().map(|uuid| self.uuid = uuid),
+            b"requestSessionId" => return c.string().map(|id| self.made_in = id),
+            b"promptId" => return c.string().map(|id| self.written_prompt = id),
+            b"turnPromptId" => return c.string().map(|id| self.true_prompt = id),
             b"isSidechain" => return c.flag().map(|flag| self.sidechain = flag),
             b"parentUuid" | b"logicalParentUuid" => {
                 self.has_parent |= c.peek()? == b'"';
@@ -93,6 +100,15 @@ impl<'a> Glance<'a> {
         };
         self.marks.extend(mark);
         c.skip()
+    }
+
+    /// A fork overwrites the prompt ids of the history that it copies.
+    pub fn is_forked(&self) -> bool {
+        self.true_prompt.is_some() && self.true_prompt != self.written_prompt
+    }
+
+    pub fn is_response(&self) -> bool {
+        self.kind.as_deref() == Some("assistant")
     }
 
     /// Both kinds of OTLP give [`Format::OtlpLogs`]; their reader tells them apart.

@@ -17,7 +17,7 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(data: &'a [u8]) -> Self {
-        Self { data, base: 0, jiter: Jiter::new(data) }
+        Self { data, base: 0, jiter: decoder(data) }
     }
 
     pub fn offset(&self) -> usize {
@@ -69,6 +69,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// jiter refuses half an emoji and deep nesting, which real traces hold; serde_json passes over both.
+    /// It may read to the end of the data before it fails, so that is where its error is said to lie.
     #[cold]
     fn skip_leniently(&mut self, start: usize, error: JiterError) -> Parsed {
         use JsonErrorType::{LoneLeadingSurrogateInHexEscape, RecursionLimitExceeded, UnexpectedEndOfHexEscape};
@@ -79,9 +80,13 @@ impl<'a> Cursor<'a> {
             return Err(error.into());
         };
         let mut values = serde_json::Deserializer::from_slice(&self.data[start..]).into_iter::<IgnoredAny>();
-        let Some(Ok(_)) = values.next() else { return Err(error.into()) };
+        if let Some(Err(cause)) = values.next() {
+            let ended = JiterErrorType::JsonError(JsonErrorType::EofWhileParsingValue);
+            let error_type = if cause.is_eof() { ended } else { error.error_type };
+            return Err(JiterError { error_type, index: self.data.len() }.into());
+        }
         self.base = start + values.byte_offset();
-        self.jiter = Jiter::new(&self.data[self.base..]);
+        self.jiter = decoder(&self.data[self.base..]);
         Ok(())
     }
 
@@ -114,7 +119,7 @@ impl<'a> Cursor<'a> {
 
     pub fn number(&mut self) -> Parsed<Option<f64>> {
         if self.jiter.peek()?.is_num() {
-            return Ok(Some(self.jiter.next_float()?));
+            return Ok(Some(self.jiter.next_float()?).filter(|number| number.is_finite()));
         }
         Ok(self.scalar()?.and_then(|text| text.parse().ok()).filter(|number: &f64| number.is_finite()))
     }
@@ -127,6 +132,11 @@ impl<'a> Cursor<'a> {
     pub fn flag(&mut self) -> Parsed<bool> {
         Ok(matches!(self.raw()?, b"true" | b"\"true\""))
     }
+}
+
+/// Python's `json` module writes `NaN` and `Infinity`.
+fn decoder(data: &[u8]) -> Jiter<'_> {
+    Jiter::new(data).with_allow_inf_nan()
 }
 
 /// jiter ties a slice of its input to its own borrow; this gives it the input's lifetime.
@@ -142,6 +152,12 @@ pub(super) fn decode_string(raw: &[u8]) -> Option<Text<'_>> {
     }
     let strict = Jiter::new(raw).next_str().map(str::to_owned).ok();
     strict.or_else(|| serde_json::from_str(&repair(raw)).ok()).map(Cow::Owned)
+}
+
+/// The same JSON with `null` for `NaN` and `Infinity`.
+pub(super) fn without_nan(json: &str) -> Cow<'_, str> {
+    crate::text::regex!(r#"("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#)
+        .replace_all(json, |found: &regex::Captures<'_>| found.get(1).map_or("null", |text| text.as_str()).to_owned())
 }
 
 /// The same JSON with invalid UTF-8 and lone surrogates replaced by U+FFFD.

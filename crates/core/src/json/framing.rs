@@ -9,6 +9,9 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 /// How many objects in a damaged line are tried as the start of a record welded onto it.
 const MAX_WELD_TRIES: usize = 100_000;
 
+/// How many times over a file or a line may be read in vain, so that hostile input costs linear time.
+const MAX_REREADS: usize = 16;
+
 /// Where a record, or a damaged stretch, lies.
 pub(crate) struct Frame {
     pub range: Range<usize>,
@@ -22,11 +25,13 @@ pub(crate) struct Frames<'a> {
     data: &'a [u8],
     at: usize,
     line: u32,
+    /// How many more bytes may be read in vain before each record has to end on its own line.
+    patience: usize,
 }
 
 impl<'a> Frames<'a> {
     pub fn new(data: &'a [u8], first_line: u32) -> Self {
-        Self { data, at: 0, line: first_line }
+        Self { data, at: 0, line: first_line, patience: data.len().saturating_mul(MAX_REREADS) }
     }
 
     /// Decodes the next record with `read`, or gives the cause of the damage there. After damage
@@ -38,10 +43,13 @@ impl<'a> Frames<'a> {
     ) -> Option<(Frame, Result<T, String>)> {
         let opens_array = self.pass_separators();
         let (start, line) = (self.at, self.line);
-        let rest = &self.data[start..];
+        let rest = if self.patience > 0 { &self.data[start..] } else { first_line(&self.data[start..]) };
         let mut cursor = Cursor::new(rest);
         let record = match rest.first()? {
-            b'{' => read(&mut cursor).map_err(|error| cause(&error)),
+            b'{' => read(&mut cursor).map_err(|error| {
+                self.patience = self.patience.saturating_sub(error.index);
+                cause(&error)
+            }),
             _ => Err("not a JSON object".to_owned()),
         };
         self.at += if record.is_ok() { cursor.offset() } else { self.damaged_length(is_record) };
@@ -70,7 +78,7 @@ impl<'a> Frames<'a> {
 
     fn damaged_length(&self, is_record: impl Fn(&[u8]) -> bool) -> usize {
         let rest = &self.data[self.at..];
-        let line = &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
+        let line = first_line(rest);
         if line.trim_ascii_end() == b"{" {
             // An indented record runs to the next one at the same depth.
             let before = &self.data[..self.at];
@@ -78,17 +86,20 @@ impl<'a> Frames<'a> {
             let next = [b"\n", &before[self.at - indent..], b"{"].concat();
             return memmem::find(rest, &next).unwrap_or(rest.len());
         }
-        // A hostile line could make every try long, so their total length is bounded.
-        let mut budget = line.len().saturating_mul(16);
+        let mut budget = line.len().saturating_mul(MAX_REREADS);
         let welded = memmem::find_iter(line, b"{\"").filter(|&at| at > 0).take(MAX_WELD_TRIES).find(|&at| {
             let mut cursor = Cursor::new(&line[at..]);
-            let whole = budget > 0 && cursor.skip().is_ok();
-            budget = budget.saturating_sub(cursor.offset());
+            let Some(read) = (budget > 0).then(|| cursor.skip()) else { return false };
+            budget = budget.saturating_sub(read.as_ref().map_or_else(|error| error.index, |()| cursor.offset()));
             let ends_line = || matches!(line[at + cursor.offset()..].trim_ascii_start(), [] | [b'{', ..]);
-            whole && ends_line() && is_record(&line[at..])
+            read.is_ok() && ends_line() && is_record(&line[at..])
         });
         welded.unwrap_or(line.len())
     }
+}
+
+fn first_line(data: &[u8]) -> &[u8] {
+    &data[..memchr(b'\n', data).unwrap_or(data.len())]
 }
 
 fn cause(error: &JiterError) -> String {

@@ -1,5 +1,7 @@
 //! JSON as traces hold it: many values in a file, some damaged, most never needed in full.
 
+#[cfg(test)]
+mod agreement;
 mod cursor;
 mod framing;
 mod members;

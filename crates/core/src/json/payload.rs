@@ -3,7 +3,10 @@ use std::borrow::Cow;
 use bytes::Bytes;
 use serde_json::Value;
 
-use super::cursor::{Cursor, Text, decode_string, repair};
+use super::cursor::{Cursor, Text, decode_string, repair, without_nan};
+
+/// A decoded value takes some fifty times the room of `1,`.
+const MAX_VALUES: usize = 1_000_000;
 
 /// A tool's input or output, or a message: JSON that stays undecoded until asked for.
 #[derive(Clone)]
@@ -36,11 +39,14 @@ impl Payload {
         (self.render)(self)
     }
 
-    /// The decoded value. Past 128 levels of nesting it is the JSON's text.
+    /// The decoded value. Past 128 levels of nesting, or a million values, it is the JSON's text.
     pub fn value(&self) -> Value {
+        if self.json.len() > 2 * MAX_VALUES && separators(&self.json) > MAX_VALUES {
+            return String::from_utf8_lossy(&self.json).into();
+        }
         serde_json::from_slice(&self.json).unwrap_or_else(|_| {
             let repaired = repair(&self.json);
-            serde_json::from_str(&repaired).unwrap_or(Value::String(repaired))
+            serde_json::from_str(&without_nan(&repaired)).unwrap_or(Value::String(repaired))
         })
     }
 
@@ -56,6 +62,20 @@ impl Payload {
     }
 }
 
+/// How many commas stand outside strings.
+fn separators(json: &[u8]) -> usize {
+    let (mut count, mut quoted, mut escaped_at) = (0, false, usize::MAX);
+    for at in memchr::memchr3_iter(b',', b'"', b'\\', json) {
+        match json[at] {
+            _ if at == escaped_at => {}
+            b'\\' => escaped_at = at + 1,
+            b'"' => quoted = !quoted,
+            _ => count += usize::from(!quoted),
+        }
+    }
+    count
+}
+
 /// A string, or the text of a list of content blocks, or else the JSON itself.
 fn content_text(payload: &Payload) -> Text<'_> {
     let json = payload.json();
@@ -66,7 +86,7 @@ fn content_text(payload: &Payload) -> Text<'_> {
 }
 
 fn blocks_text(json: &[u8]) -> Option<Text<'_>> {
-    let mut parts: Vec<Option<Text<'_>>> = Vec::new();
+    let mut parts: Option<Vec<String>> = Some(Vec::new());
     let block = |c: &mut Cursor<'_>| {
         let (mut kind, mut text) = (None, None);
         c.object(|c, key| match key {
@@ -74,18 +94,19 @@ fn blocks_text(json: &[u8]) -> Option<Text<'_>> {
             b"text" | b"tool_name" => c.string().map(|value| text = value),
             _ => c.skip(),
         })?;
-        parts.push(match kind.as_deref() {
-            Some("text" | "input_text" | "output_text" | "tool_reference") => text.map(|text| text.into_owned().into()),
-            Some(kind @ ("image" | "image_url" | "document" | "audio" | "resource")) => {
-                Some(format!("[{kind}]").into())
-            }
+        let part = match kind.as_deref() {
+            Some("text" | "input_text" | "output_text" | "tool_reference") => text.map(Text::into_owned),
+            Some(kind @ ("image" | "image_url" | "document" | "audio" | "resource")) => Some(format!("[{kind}]")),
             _ => None,
-        });
+        };
+        match (&mut parts, part) {
+            (Some(parts), Some(part)) => parts.push(part),
+            _ => parts = None,
+        }
         Ok(())
     };
     Cursor::new(json).array(block).ok()?;
-    let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;
-    (!parts.is_empty()).then(|| parts.join("\n").into())
+    parts.filter(|parts| !parts.is_empty()).map(|parts| parts.join("\n").into())
 }
 
 impl std::fmt::Debug for Payload {

@@ -23,8 +23,12 @@ const KINDS: &[(&[&str], &str)] = &[
     (&["akia", "asia", "aiza", "ya29."], r"(A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})"),
     (&["xox", "xapp-", "hooks.slack.com"], r"((?:xox[a-z]|xapp)-[\w-]{10,})|hooks\.slack\.com/services/([\w/]{16,})"),
     (
-        &["npm_", "pypi-", "hf_", "sg.", "dop_v1_", "shpat_", "hvs."],
-        r"(?:\b|\\[nt])((?:npm_|hf_|dop_v1_|shpat_)[A-Za-z0-9]{30,}|(?:pypi-|hvs\.)[\w-]{40,}|SG\.[\w-]{16,}\.[\w-]{16,})",
+        &["npm_", "pypi-", "hf_", "sg.", "dop_v1_", "shpat_", "hvs.", "gsk_", "xai-", "age-secret-key-"],
+        r"(?:\b|\\[nt])((?:npm_|hf_|dop_v1_|shpat_|gsk_|xai-|AGE-SECRET-KEY-)[A-Za-z0-9]{30,}|(?:pypi-|hvs\.)[\w-]{40,}|SG\.[\w-]{16,}\.[\w-]{16,})",
+    ),
+    (
+        &["sig=", "signature=", "/api/webhooks/"],
+        r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%/+=-]{16,})|discord(?:app)?\.com/api/webhooks/\d+/([\w-]{16,})",
     ),
     (&["eyj"], r"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     (&["://"], r"://(?u:[^/:@ \t\n])*:((?u:[^/ \t\n\x22\x27])+)@"),
@@ -33,13 +37,13 @@ const KINDS: &[(&[&str], &str)] = &[
         r#"(?i)\bbearer +([\w.~+/=-]*\d[\w.~+/=-]*|[\w.~+/=-]{20,})|authorization\\?["']?\s*[:=]\s*\\?["']?(?:basic|token|bearer) +([\w.~+/=-]{6,})|cookie: *([\w-]+=(?u:[^\n"'])+)"#,
     ),
     (
-        &["curl ", "mysql", "sshpass"],
-        r#"\bcurl (?u:[^\n|;])*?(?:-u|--user)[ =]?["']?[\w.@-]+:((?u:[^ \n"'$])+)|\bmysql\w* (?u:[^\n|;])*?\B-p["']?((?u:[^ \n"'$])+)|sshpass -p ?["']?((?u:[^ \n"'$])+)"#,
+        &["curl ", "mysql", "sshpass", "login "],
+        r#"\bcurl (?u:[^\n|;])*?(?:-u|--user)[ =]?["']?[\w.@-]+:((?u:[^ \n"'$])+)|\bmysql\w* (?u:[^\n|;])*?\B-p["']?((?u:[^ \n"'$])+)|sshpass -p ?["']?((?u:[^ \n"'$])+)|\bmachine [\w.-]+\s+login [\w.@-]+\s+password ((?u:[^ \n"'$])+)|\bdocker login (?u:[^\n|;])*?\B-p ["']?((?u:[^ \n"'$])+)"#,
     ),
     (
         &["pass", "_pwd", "secret", "token", "credential", "key"],
         // A quoted value of any shape, an unquoted one after `=`, or one that holds a digit after `: ` or a flag.
-        r#"(?i)NAME(?:\\?["']?[ \t]*(?::|=>?)[ \t]*\\?["']((?u:[^"'\\\n$<{]){4,})|=((?u:[^ \t\n"'\\&;,$<{(=])(?u:[^ \t\n"'\\&;,]){3,})|[ \t]*[:=][ \t]+([\w./+!@#%^*~=-]{6,}))|--[a-z-]*NAME +["']?([\w./+!@#%^*~=-]{6,})"#,
+        r#"(?i)NAME(?:\\?["']?[ \t]*(?::=?|=>?)[ \t]*\\?["']((?u:[^"'\\\n$<{]){4,})|=((?u:[^ \t\n"'\\&;,$<{(=])(?u:[^ \t\n"'\\&;,]){3,})|[ \t]*[:=][ \t]+([\w./+!@#%^*~=-][\w./+!@#%^*~=$&?-]{5,}[(\[]?))|--[a-z-]*NAME +["']?([\w./+!@#%^*~=-]{6,})"#,
     ),
 ];
 
@@ -66,6 +70,18 @@ fn compile(pattern: &str) -> Regex {
 
 /// Replaces credentials of the common kinds with `[masked]`.
 pub fn mask(text: &str) -> Cow<'_, str> {
+    // Colour codes, as `grep --color` writes them, can split a credential. They stay where they hide none.
+    if memchr::memchr(0x1b, text.as_bytes()).is_some() {
+        let plain = super::defuse(text);
+        let masked = mask_plain(&plain);
+        if masked != plain {
+            return masked.into_owned().into();
+        }
+    }
+    mask_plain(text)
+}
+
+fn mask_plain(text: &str) -> Cow<'_, str> {
     let hits = MASKER.words.find_overlapping_iter(text);
     let kinds = hits.fold(0u32, |kinds, hit| kinds | 1 << MASKER.kind_of_word[hit.pattern().as_usize()]);
     let mut text = Cow::Borrowed(text);
@@ -89,7 +105,15 @@ fn mask_group(found: &Captures<'_>) -> String {
         && !before.to_ascii_lowercase().contains("authorization")
         && !before.to_ascii_lowercase().starts_with("pass")
         && secret.as_str().bytes().all(|byte| byte.is_ascii_alphabetic() || b"._".contains(&byte));
-    if is_word { whole.as_str().to_owned() } else { format!("{before}{MASK}{after}") }
+    // Unquoted, it may be code that fetches the credential: `os.environ["TOKEN"]`, `api_key=api_key`.
+    let code = super::regex!(
+        r"(?-u)^(?:[A-Za-z_][\w.]*(?:[(\[]$|[(\[][\w.]*[)\]]*$)|(?:process|import|os|env|self|this|config|settings|args|req|params)\.[A-Za-z_]|(?:string|String|boolean|required|optional|undefined|None|null|true|false|True|False)\)*$)"
+    );
+    let name = before.trim_end_matches([' ', '=', ':']).to_ascii_lowercase();
+    let value = secret.as_str().trim_end_matches(')');
+    let is_name = value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') && value.contains('_');
+    let is_code = before.ends_with([' ', '=']) && (code.is_match(secret.as_str()) || is_name && value.ends_with(&name));
+    if is_word || is_code { whole.as_str().to_owned() } else { format!("{before}{MASK}{after}") }
 }
 
 fn names_a_secret(key: &str) -> bool {
@@ -163,6 +187,13 @@ mod tests {
             r#"{"api_key": "@"}"#,
             r#"{\"client_secret\":\"@\"}"#,
             "login --token @",
+            "\x1b[01;31mghp_\x1b[m@",
+            "\x1b[32msk-@\x1b[0m",
+            "token := \"@\"",
+            "password: p$&@",
+            "machine example.com login me password @",
+            "docker login -u me -p @",
+            "https://files.example.com/a?sv=1&sig=@",
             "https://example.com/?access_token=@&page=2",
             "-----BEGIN RSA PRIVATE KEY-----\n@",
         ] {
@@ -180,6 +211,13 @@ mod tests {
             "the task-notification-for-the-agent",
             "TOKEN=$TOKEN",
             "http://localhost:3000/@me",
+            "const token = process.env.GH_TOKEN;",
+            "csrfToken = document.querySelector('meta')",
+            "Client(api_key=api_key, token=os.environ['TOKEN'], secret=load_secret())",
+            "password: string;",
+            "Enter your password to log in; the token expired.",
+            "commit 707ffbe1c9d04a55b3e2f6a8d7c1b0e9f3a2d4c6 in task-9f3a2d4c6b0e9f3a2d4c6b0e9",
+            "\x1b[31mFAILED\x1b[0m test_password_reset.py",
         ] {
             assert_eq!(mask(text), text);
         }

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 pub use mask::{Secrets, mask};
 
+const LONGEST_CREDENTIAL: usize = 4096;
+
 /// A regex that is compiled on first use.
 macro_rules! regex {
     ($pattern:expr) => {{
@@ -31,7 +33,7 @@ pub(crate) use {display_as_serialized, regex};
 
 /// The start of `text` on one line, about `max` characters long.
 ///
-/// The cut never falls inside a run of ASCII that could be a credential, since half of one would escape [`mask`].
+/// A credential that the cut falls into is masked, since half of one would escape [`mask`].
 pub fn excerpt(text: &str, max: usize) -> String {
     let mut line = String::new();
     let mut room = max;
@@ -40,8 +42,12 @@ pub fn excerpt(text: &str, max: usize) -> String {
             line.push(' ');
         }
         if let Some((cut, _)) = word.char_indices().nth(room) {
-            let shown = mask(word);
-            line.push_str(&shown[..shown.floor_char_boundary(cut)]);
+            let (start, whole) = (line.len(), &word[..word.floor_char_boundary(cut + LONGEST_CREDENTIAL)]);
+            line.push_str(whole);
+            // The words before may be what marks it as one.
+            let shown = mask(&line);
+            let end = if shown.ends_with(whole) { shown.len() - whole.len() } else { mask(&line[..start]).len() } + cut;
+            line = shown[..shown.floor_char_boundary(end)].to_owned();
             line.truncate(line.trim_end().len());
             line.push('…');
             break;
@@ -115,6 +121,7 @@ mod tests {
         assert_eq!(excerpt("週報の結論をまとめて", 4), "週報の結…");
         let token = format!("use ghp_{}", "a1B2".repeat(9));
         assert!(!excerpt(&token, 16).contains("a1B2"));
+        assert!((0..40).all(|max| !mask(&excerpt("the db password: hunter2hunter2 works", max)).contains("hun")));
     }
 
     #[test]

@@ -16,7 +16,8 @@ struct Mistake {
 
 impl Expectations {
     pub fn load(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
+        let text =
+            crate::catalogue::read_text(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
         Self::parse(&text, &path.display().to_string())
     }
 
