@@ -190,6 +190,7 @@ const ON_ALL: &[&str] = &[
     "triage --weak --format json",
     "replay --full",
     "report -o -",
+    "report -o - --against GOOD",
     "export --format otlp-json",
     "export --format otlp-proto",
     "export --format perfetto",

@@ -3,9 +3,14 @@
 use serde_json::Value;
 
 use crate::Payload;
-use crate::json::Text;
+use crate::json::{Cursor, Text};
 
 pub(super) fn as_seen(response: &Payload) -> Text<'_> {
+    if response.json().starts_with(b"\"")
+        && let Ok(Some(text)) = Cursor::new(response.json()).string()
+    {
+        return text;
+    }
     let value = response.value();
     let text = |pointer| value.pointer(pointer).and_then(Value::as_str);
     let seen = if let Some(stdout) = text("/stdout") {
