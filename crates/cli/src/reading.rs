@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use obstrace_core::text::Secrets;
+use obstrace_core::text::{Secrets, defuse};
 use obstrace_core::{Config, Input, Problem, Problems, PromptTree, Scan, Selection, Time, Traces};
 
 use crate::output::{Page, with_progress};
@@ -123,7 +123,7 @@ impl Reading {
 
 /// One word for a POSIX shell, on one line.
 pub fn quote(word: &str) -> String {
-    shlex::try_quote(&word.replace(char::is_control, "?")).map(Into::into).unwrap_or_default()
+    shlex::try_quote(&defuse(word).replace(char::is_control, "?")).map(Into::into).unwrap_or_default()
 }
 
 fn stdin() -> anyhow::Result<Input> {
