@@ -53,3 +53,7 @@ pub use time::{Span, Time};
 pub use traces::{Progress, Scan, Traces};
 pub use tree::{Prompt, PromptTree};
 pub use usage::Usage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/architecture.md")]
+struct ManualExample;

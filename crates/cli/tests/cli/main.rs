@@ -12,6 +12,7 @@ mod install;
 mod judge;
 mod limits;
 mod properties;
+mod manual;
 mod record;
 mod replay;
 mod report;

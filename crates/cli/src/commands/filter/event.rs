@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use obstrace_core::PromptTree;
 use obstrace_core::text::duration;
 use obstrace_core::tree::Event;
@@ -20,8 +22,10 @@ pub fn draw(page: &mut Page, tree: &PromptTree, event: &Event) {
         view.tool_use_id,
     ];
     page.block(show::style(event), 0, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
-    for source in &event.sources {
-        page.block(DIM, 0, &format!("{}:{}", source.file, source.line));
+    // One line of an OTLP file holds many records.
+    let places: BTreeSet<_> = event.sources.iter().map(|source| (&source.file, source.line)).collect();
+    for (file, line) in places {
+        page.block(DIM, 0, &format!("{file}:{line}"));
     }
     let input = view.input.map(|mut input| {
         page.secrets.value(&mut input);
