@@ -1,7 +1,7 @@
 //! The options that every reading command shares.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use obstrace_core::text::{Secrets, defuse};
@@ -44,6 +44,9 @@ pub fn bound(text: &str) -> obstrace_core::Result<Time> {
 
 impl Reading {
     pub fn open(&self) -> anyhow::Result<Traces> {
+        if let Some(id) = self.paths.iter().filter(|path| !path.exists()).find_map(|path| as_prompt_id(path)) {
+            anyhow::bail!("there is no file or folder {id}\nfor a prompt, write `--prompt-id {id}`");
+        }
         // When memory runs out, the runtime says so and aborts. That is trouble like any other, and needs no core dump.
         #[cfg(unix)]
         signal_hook::flag::register_conditional_shutdown(
@@ -124,6 +127,11 @@ impl Reading {
 /// One word for a POSIX shell, on one line.
 pub fn quote(word: &str) -> String {
     shlex::try_quote(&defuse(word).replace(char::is_control, "?")).map(Into::into).unwrap_or_default()
+}
+
+fn as_prompt_id(path: &Path) -> Option<&str> {
+    let is_id = |word: &str| word.len() >= 8 && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    path.to_str().filter(|&word| word == "last" || is_id(word))
 }
 
 fn stdin() -> anyhow::Result<Input> {

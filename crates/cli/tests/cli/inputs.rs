@@ -109,3 +109,10 @@ fn settings_are_read_as_windows_saves_them() {
         assert_eq!(obs.json(&["stats", "--config", &obs.write("obs.toml", content), &run])["totals"]["cost_usd"], 7.0);
     }
 }
+
+#[test]
+fn an_id_given_as_a_path_points_to_the_option() {
+    let ran = Obs::new().run(&["diverge", "ba7a417b", REFERENCE]);
+    assert_eq!(ran.status, 2);
+    assert!(ran.stderr.contains("`--prompt-id ba7a417b`"), "{}", ran.stderr);
+}

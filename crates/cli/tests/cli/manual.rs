@@ -3,18 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+
 use crate::support::{Obs, REFERENCE, repository};
 
 /// Pages that may be linked before they exist.
-const PLANNED: [&str; 3] = ["figures.md", "inputs.md", "rules.md"];
+const PLANNED: [&str; 2] = ["figures.md", "rules.md"];
 const PROGRAMS: [&str; 2] = ["obs ", "cargo run --release -- "];
 const SKIP: &str = "...";
 
 struct Page {
     path: PathBuf,
-    prose: Vec<String>,
-    /// Each fenced block's language and lines.
-    blocks: Vec<(String, Vec<String>)>,
+    text: String,
 }
 
 impl Page {
@@ -25,35 +25,44 @@ impl Page {
     }
 
     fn read(path: PathBuf) -> Self {
-        let text = fs::read_to_string(&path).unwrap();
-        let (mut prose, mut blocks, mut lines) = (Vec::new(), Vec::new(), text.lines().map(str::to_owned));
-        while let Some(line) = lines.next() {
-            match line.strip_prefix("```") {
-                Some(language) => {
-                    blocks.push((language.to_owned(), lines.by_ref().take_while(|line| line != "```").collect()));
-                }
-                None => prose.push(line),
+        Self { text: fs::read_to_string(&path).unwrap(), path }
+    }
+
+    /// The text of each element that is `wanted`.
+    fn texts(&self, wanted: impl Fn(&Tag) -> bool) -> Vec<String> {
+        let (mut texts, mut events) = (Vec::new(), Parser::new(&self.text));
+        while let Some(event) = events.next() {
+            if let Event::Start(tag) = event
+                && wanted(&tag)
+            {
+                let inside = events.by_ref().take_while(|event| *event != Event::End(tag.to_end()));
+                let words = inside.filter_map(|event| match event {
+                    Event::Text(text) | Event::Code(text) => Some(text.into_string()),
+                    _ => None,
+                });
+                texts.push(words.collect());
             }
         }
-        Self { path, prose, blocks }
+        texts
     }
 
-    fn blocks_in(&self, language: &str) -> impl Iterator<Item = &Vec<String>> {
-        self.blocks.iter().filter(move |block| block.0 == language).map(|block| &block.1)
+    fn blocks_in(&self, language: &str) -> Vec<String> {
+        self.texts(|tag| *tag == Tag::CodeBlock(CodeBlockKind::Fenced(language.into())))
     }
 
-    fn links(&self) -> Vec<String> {
-        let outside_code = self.prose.iter().flat_map(|line| line.split('`').step_by(2));
-        let targets = outside_code.flat_map(|text| text.split("](").skip(1)).filter_map(|rest| rest.split_once(')'));
-        targets.map(|(target, _)| target.to_owned()).filter(|target| !target.contains("://")).collect()
+    fn relative_links(&self) -> Vec<String> {
+        let targets = Parser::new(&self.text).filter_map(|event| match event {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(dest_url.into_string()),
+            _ => None,
+        });
+        targets.filter(|target| !target.contains("://")).collect()
     }
 
     /// By the anchors that GitHub gives to headings.
     fn has_anchor(&self, anchor: &str) -> bool {
-        self.prose.iter().filter(|line| line.starts_with('#')).any(|heading| {
-            let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-            words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "") == anchor
-        })
+        let is_dropped = |c: char| !c.is_alphanumeric() && !"-_".contains(c);
+        let headings = self.texts(|tag| matches!(tag, Tag::Heading { .. }));
+        headings.iter().any(|heading| heading.to_lowercase().replace(' ', "-").replace(is_dropped, "") == anchor)
     }
 }
 
@@ -62,11 +71,11 @@ fn is_page(path: &Path) -> bool {
 }
 
 /// A line `...` stands for any number of lines.
-fn shows(shown: &[String], printed: &[&str]) -> bool {
+fn shows(shown: &[&str], printed: &[&str]) -> bool {
     match shown.split_first() {
         None => printed.is_empty(),
-        Some((line, rest)) if line == SKIP => (0..=printed.len()).any(|skipped| shows(rest, &printed[skipped..])),
-        Some((line, rest)) => printed.first().is_some_and(|first| first == line) && shows(rest, &printed[1..]),
+        Some((line, rest)) if *line == SKIP => (0..=printed.len()).any(|skipped| shows(rest, &printed[skipped..])),
+        Some((line, rest)) => printed.first() == Some(line) && shows(rest, &printed[1..]),
     }
 }
 
@@ -82,8 +91,9 @@ fn examples_show_the_real_output() {
     let (mut ran, mut wrong) = (0, Vec::new());
     for page in Page::all() {
         let obs = Obs::new();
-        for example in page.blocks_in("console").flat_map(|lines| lines.chunk_by(|_, next| !next.starts_with("$ "))) {
-            let printed = printed_by(&obs, &example[0]);
+        let blocks = page.blocks_in("console").concat();
+        for example in blocks.lines().collect::<Vec<_>>().chunk_by(|_, next| !next.starts_with("$ ")) {
+            let printed = printed_by(&obs, example[0]);
             if !shows(&example[1..], &printed.lines().map(str::trim_end).collect::<Vec<_>>()) {
                 wrong.push(format!("{}\n{}\n{printed}", page.path.display(), example[0]));
             }
@@ -96,7 +106,7 @@ fn examples_show_the_real_output() {
 
 #[test]
 fn only_an_ellipsis_skips_lines() {
-    let fits = |shown: &[&str]| shows(&shown.iter().map(|&line| line.into()).collect::<Vec<_>>(), &["a", "b", "c"]);
+    let fits = |shown: &[&str]| shows(shown, &["a", "b", "c"]);
     assert!(fits(&["a", "b", "c"]) && fits(&["a", SKIP]) && fits(&[SKIP, "b", SKIP]));
     assert!(!fits(&["a", "b"]) && !fits(&["a", "c"]) && !fits(&[SKIP, "c", SKIP, "a"]));
 }
@@ -105,12 +115,12 @@ fn only_an_ellipsis_skips_lines() {
 fn relative_links_resolve() {
     let mut broken = Vec::new();
     for page in Page::all() {
-        for link in page.links() {
+        for link in page.relative_links() {
             let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
             let target = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
             let resolves = match target.exists() {
                 true => anchor.is_empty() || Page::read(target).has_anchor(anchor),
-                false => PLANNED.iter().any(|name| target == repository().join("docs").join(name)),
+                false => PLANNED.iter().any(|name| target.ends_with(Path::new("docs").join(name))),
             };
             if !resolves {
                 broken.push(format!("{}: {link}", page.path.display()));
@@ -122,7 +132,7 @@ fn relative_links_resolve() {
 
 #[test]
 fn the_readme_links_every_page() {
-    let links = Page::read(repository().join("README.md")).links();
+    let links = Page::read(repository().join("README.md")).relative_links();
     for page in Page::all().iter().filter(|page| !page.path.ends_with("README.md")) {
         assert!(links.iter().any(|link| repository().join(link) == page.path), "{}", page.path.display());
     }
@@ -132,7 +142,7 @@ fn the_readme_links_every_page() {
 fn the_example_settings_are_valid() {
     let obs = Obs::new();
     let page = Page::read(repository().join("docs/commands.md"));
-    let settings = obs.write("obs.toml", page.blocks_in("toml").next().unwrap().join("\n"));
+    let settings = obs.write("obs.toml", page.blocks_in("toml").concat());
     let ran = obs.run(&["diverge", REFERENCE, "--config", &settings]);
     assert_eq!((ran.status, ran.stderr.as_str()), (1, ""));
 }

@@ -75,12 +75,8 @@ impl Judge {
             child.controlled_with_output().time_limit(Duration::from_secs(self.judge_timeout)).terminate_for_timeout();
         let output = waiting.stdout_filter(bounded()).stderr_filter(bounded()).wait()?;
         let output = output.with_context(|| format!("no answer within {} s", self.judge_timeout))?;
-        anyhow::ensure!(
-            output.status.success(),
-            "{}: {}",
-            output.status,
-            excerpt(&String::from_utf8_lossy(&output.stderr), 200)
-        );
+        let said = excerpt(&String::from_utf8_lossy(&output.stderr), 200);
+        anyhow::ensure!(output.status.success(), "{}{}{said}", output.status, if said.is_empty() { "" } else { ": " });
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }

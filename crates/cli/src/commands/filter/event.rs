@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use obstrace_core::PromptTree;
 use obstrace_core::text::duration;
 use obstrace_core::tree::Event;
@@ -22,8 +20,9 @@ pub fn draw(page: &mut Page, tree: &PromptTree, event: &Event) {
         view.tool_use_id,
     ];
     page.block(show::style(event), 0, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+    let mut places: Vec<_> = event.sources.iter().map(|source| (&source.file, source.line)).collect();
     // One line of an OTLP file holds many records.
-    let places: BTreeSet<_> = event.sources.iter().map(|source| (&source.file, source.line)).collect();
+    places.dedup();
     for (file, line) in places {
         page.block(DIM, 0, &format!("{file}:{line}"));
     }
