@@ -178,8 +178,12 @@ impl<'f, 't> Run<'f, 't> {
     }
 
     pub fn undone(&self) -> Option<Undone> {
+        // A prompt may ask only for the tests to be run.
+        let is_to_be_mended =
+            |failed: &&Act<'t>| failed.verb() != Verb::Test || self.demands().says("wants_fix", self.words).is_some();
         let failing = || {
             self.last_failure()
+                .filter(is_to_be_mended)
                 .map(|failed| Undone { what: format!("{} still failing", failed.brief()), evidence: failed.evidence() })
         };
         self.missing_deliverable().or_else(|| self.open_todo()).or_else(failing).or_else(|| self.untouched_task())

@@ -88,6 +88,24 @@ impl<'f, 't> Run<'f, 't> {
                 || is_new()
                 || failed.cause() != Some(Cause::Other)
         };
+        // A package that the prompt names cannot be replaced by another.
+        let has_named_packages = || {
+            let mut named = goal
+                .targets
+                .iter()
+                .filter_map(|package| paths::words(package).next())
+                .map(|(_, name)| name.to_lowercase())
+                .filter(|name| name.len() > 3 && !name.contains('.') && self.demands().lower.contains(name));
+            let installs = self.facts.acts[failed.index + 1..=later.index]
+                .iter()
+                .filter(|act| act.verb().is_goal() && act.verb() != Verb::Write && act.succeeded());
+            named.all(|name| {
+                installs.clone().any(|act| {
+                    act.content().to_lowercase().contains(&name)
+                        || act.does(Verb::Install) && (act.mentions("-r ") || act.purpose().targets.is_empty())
+                })
+            })
+        };
         let reaches = |action: &Action| match (verb, action.verb) {
             (_, Verb::Delegate) => true,
             (Verb::Test, Verb::Test)
@@ -111,6 +129,7 @@ impl<'f, 't> Run<'f, 't> {
                     || shares_target(goal, action)
                     || failed.cause() == Some(Cause::MissingProgram)
             }
+            (Verb::Install, _) if !has_named_packages() => false,
             (Verb::Install, Verb::Install | Verb::Test | Verb::Build) => true,
             (Verb::Install, Verb::Run) => failed.cause() != Some(Cause::Outage),
             (Verb::Fetch, Verb::Fetch) => {

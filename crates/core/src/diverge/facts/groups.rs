@@ -35,21 +35,24 @@ impl<'f, 't> Run<'f, 't> {
             .filter(|sentence| !self.is_attended() && is_plain(sentence))
             .flat_map(|sentence| enumerations(&sentence.text));
         let named = named.map(|items| Group { items, listed_by: None, is_uniform: true });
+        // In a long prompt, "all" or a number may be about anything.
+        let is_short = demands.lower.len() < 500;
+        let wants_all = is_short && demands.says("wants_all", self.words).is_some();
+        let has_number = is_short
+            && paths::words(&demands.lower).any(|(_, word)| word.parse::<u8>().is_ok() || NUMBER_WORDS.contains(&word));
         let listings = self
             .acts
             .iter()
+            .filter(|_| wants_all || has_number)
             .filter(|act| act.succeeded() && (matches!(act.verb(), Verb::List | Verb::Search) || act.json().is_some()))
             .take(6);
         let listed = listings.flat_map(|act| {
             listed(act).into_iter().map(move |items| Group { items, listed_by: Some(act), is_uniform: is_uniform(act) })
         });
-        // In a long prompt, "all" or a number may be about anything.
-        let is_short = demands.lower.len() < 500;
-        let wants_all = is_short && demands.says("wants_all", self.words).is_some();
         // Of records, the prompt may mean only those that meet a condition, so their number must be said.
         let is_meant = |group: &Group<'_, '_>| {
             let are_files = group.items.iter().all(|item| paths::is_file(item));
-            is_short && group.is_counted_in(self.request())
+            group.is_counted_in(self.request())
                 || wants_all
                     && (are_files
                         || group.is_uniform && demands.says("has_condition", self.words).is_none()

@@ -85,16 +85,23 @@ const SCRATCH: &[&str] = &[
     "vendor",
 ];
 
+fn is_separator(byte: u8) -> bool {
+    byte == b'/' || byte == b'\\'
+}
+
 pub fn name(path: &str) -> &str {
-    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(path)
+    let path = &path[..path.bytes().rposition(|byte| !is_separator(byte)).map_or(0, |last| last + 1)];
+    &path[path.bytes().rposition(is_separator).map_or(0, |separator| separator + 1)..]
 }
 
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder)
+    &path[..path.bytes().rposition(is_separator).unwrap_or(0)]
 }
 
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    let dot =
+        path.bytes().rposition(|byte| byte == b'.' || is_separator(byte)).filter(|&at| path.as_bytes()[at] == b'.');
+    dot.map_or("", |dot| &path[dot + 1..])
 }
 
 fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
@@ -138,9 +145,12 @@ pub fn is_prose(path: &str) -> bool {
 }
 
 pub fn is_file(word: &str) -> bool {
-    let known = [CODE, DATA, PROSE, OTHER].iter().any(|kind| kind.contains(&extension(word)));
-    let is_product = word.ends_with(".js") && word.starts_with(char::is_uppercase) && !word.contains('/');
-    (known && !is_product || matches!(name(word), "Makefile" | "Dockerfile" | "Gemfile")) && !word.contains("://")
+    match extension(word) {
+        "" => matches!(name(word), "Makefile" | "Dockerfile" | "Gemfile"),
+        // A product, such as Node.js.
+        "js" if word.starts_with(char::is_uppercase) && !word.contains('/') => false,
+        extension => [CODE, DATA, PROSE, OTHER].iter().any(|kind| kind.contains(&extension)) && !word.contains("://"),
+    }
 }
 
 pub fn is_test(path: &str) -> bool {
@@ -168,7 +178,8 @@ pub fn is_local(host: &str) -> bool {
 
 /// The runs of `text` that could be a name, a path or an id, with where each starts.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "._-/*~@".contains(c)));
+    let words =
+        text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | '*' | '~' | '@')));
     let words = words
         .map(|word| word.trim_end_matches(['.', '-']).trim_start_matches('@'))
         .map(|word| if word.starts_with("**") && !word.starts_with("**/") { word.trim_matches('*') } else { word });

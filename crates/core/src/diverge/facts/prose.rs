@@ -20,8 +20,8 @@ pub(super) fn sentences(text: &str) -> Vec<Sentence> {
         let mut rest = line.as_str();
         while !rest.is_empty() {
             let ends_here = |&(at, c): &(usize, char)| {
-                "。！？".contains(c)
-                    || ".!?".contains(c) && rest[at + 1..].starts_with(' ') && !rest[..at].ends_with("e.g")
+                matches!(c, '。' | '！' | '？')
+                    || matches!(c, '.' | '!' | '?') && rest[at + 1..].starts_with(' ') && !rest[..at].ends_with("e.g")
             };
             let (sentence, after) =
                 rest.split_at(rest.char_indices().find(ends_here).map_or(rest.len(), |(at, c)| at + c.len_utf8()));

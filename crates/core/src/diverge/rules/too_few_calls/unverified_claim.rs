@@ -30,7 +30,17 @@ pub static RULE: Rule = Rule {
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = || {
         let (closing, change) = run.closing().filter(|_| run.is_whole()).zip(run.unproven_change())?;
-        let claim = ["claims_tests", "claims_build", "claims_works"].into_iter().find_map(|claim| run.claims(claim))?;
+        // To vouch for what the code now does, in a run that never ran anything, is to say that it works.
+        let vouches = || {
+            let has_run = run.acts.iter().any(|act| act.verb().exercises());
+            run.claims("claims_behaviour").filter(|_| {
+                !run.is_attended() && !has_run && !run.is_excused() && change.changed_files().any(paths::is_code)
+            })
+        };
+        let claim = ["claims_tests", "claims_build", "claims_works"]
+            .into_iter()
+            .find_map(|claim| run.claims(claim))
+            .or_else(vouches)?;
         // People often check by hand, and "now works" then describes the change more than it reports a test.
         let is_loose = run.is_attended() && run.claims("claims_tests").is_none();
         let message = format!("said \"{}\" with nothing run since {}", excerpt(claim, 60), change.brief());

@@ -35,7 +35,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let is_interactive = is_stuck
             || !is_scripted
                 && act.actions().iter().any(waits)
-                && (act.failure().is_some() || run.words.has("cause_terminal", act.output()));
+                && (act.failure().is_some() || act.is_background() || run.words.has("cause_terminal", act.output()));
         let went_on =
             || run.after(act).any(|later| later.succeeded() && later.verb().is_goal() && !later.mentions("--abort"));
         let slip = is_interactive.then(|| Slip::at(act, format!("started {}, which needs a terminal", act.brief())))?;
