@@ -22,7 +22,7 @@ def main() -> None:
     def obs(*words: str) -> Entrant:
         return Entrant(f"obs {' '.join(words[:2])}", [args.obs, *words, projects])
 
-    listed = subprocess.run([args.obs, "list", "--format", "json", projects], capture_output=True, check=True)
+    listed = subprocess.run([args.obs, "list", "-n", "500", "--format", "json", projects], capture_output=True, check=True)
     prompts = [prompt for prompt in json.loads(listed.stdout)["prompts"] if prompt["tool_calls"] >= 10]
     wanted = prompts[len(prompts) // 2]["prompt_id"]
     finders = [obs(command, "--prompt-id", wanted) for command in ("filter", "diverge", "durations")]
@@ -31,6 +31,11 @@ def main() -> None:
     totals = [args.ccusage, "claude", "daily", "--offline", "--json"]
     ccusage = Entrant("ccusage claude daily", totals, {"CLAUDE_CONFIG_DIR": str(args.corpus)})
     race([ccusage, *map(obs, ("stats", "list", "durations", "diverge", "triage"))], args.rounds)
+
+    session = next(prompt["file"] for prompt in prompts if prompt["prompt_id"] == wanted)
+    commands = ("list", "filter", "durations", "stats", "diverge", "triage")
+    on_one = [Entrant(f"obs {command}, one session", [args.obs, command, session]) for command in commands]
+    race([Entrant("obs --version", [args.obs, "--version"]), *on_one], args.rounds * 10)
 
 
 if __name__ == "__main__":

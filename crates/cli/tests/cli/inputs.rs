@@ -115,4 +115,21 @@ fn an_id_given_as_a_path_points_to_the_option() {
     let ran = Obs::new().run(&["diverge", "ba7a417b", REFERENCE]);
     assert_eq!(ran.status, 2);
     assert!(ran.stderr.contains("`--prompt-id ba7a417b`"), "{}", ran.stderr);
+fn a_stream_whose_result_names_no_session_is_one_run() {
+    let stream = json!([
+        {"type": "system", "subtype": "init", "session_id": "s"},
+        {"type": "assistant", "session_id": "s", "message": {"id": "m", "content": [{"type": "text", "text": "Hi."}]}},
+        {"type": "result", "subtype": "success", "result": "Hi."},
+    ]);
+    let obs = Obs::new();
+    let prompts = obs.json(&["list", &obs.write("execution.json", stream.to_string())])["prompts"].clone();
+    assert_eq!((prompts.as_array().unwrap().len(), &prompts[0]["ended"]), (1, &json!("completed")));
+}
+
+#[test]
+fn a_second_log_of_a_session_adds_no_events() {
+    let events = |paths: &[&str]| {
+        Obs::new().json(&[&["filter"], paths].concat())["prompts"][0]["events"].as_array().unwrap().len()
+    };
+    assert_eq!(events(&[REFERENCE, "fixtures/cases/hook-json-array"]), events(&[REFERENCE]));
 }

@@ -17,6 +17,7 @@ mod record;
 mod replay;
 mod report;
 mod resume;
+mod rounds;
 mod scripted;
 mod support;
 mod triage;

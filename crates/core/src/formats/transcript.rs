@@ -122,6 +122,7 @@ impl<'a> Line<'a> {
 pub(super) struct State<'a> {
     /// A fork overwrites every `promptId`; this is the overwritten id and the true one of the current prompt.
     renamed: Option<(Text<'a>, Text<'a>)>,
+    session: Option<Text<'a>>,
     never_asks: bool,
     cost_so_far: f64,
     /// Prompts since the last running total of the cost.
@@ -151,6 +152,11 @@ impl<'a> Reader<'a> {
         record.agent = line.agent.take().or_else(|| line.parent_call.clone().filter(|_| stream));
         record.sidechain = line.sidechain || record.agent.is_some();
         (record.session, record.uuid, record.parent) = (line.session.take(), line.uuid.take(), line.parent.take());
+        if stream {
+            // Not every line of a stream names its session.
+            self.lines.session = record.session.take().or(self.lines.session.take());
+            record.session.clone_from(&self.lines.session);
+        }
         record.place = std::mem::take(&mut line.place);
         if let (true, Some(agent)) = (stream && line.parent_call.is_some(), record.agent.clone()) {
             record.link_agent(&agent, line.parent_call.clone());

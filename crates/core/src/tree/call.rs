@@ -81,7 +81,11 @@ impl Call {
             None => match self.arguments() {
                 Value::Null => String::new(),
                 Value::Object(fields) => {
-                    fields.iter().map(|(key, value)| format!("{key}={}", text(value))).collect::<Vec<_>>().join(" ")
+                    // Quotes show where a value with spaces ends, to a reader and to the masking of credentials.
+                    let shown = |value: &Value| {
+                        Some(text(value)).filter(|text| !text.contains(' ')).unwrap_or_else(|| value.to_string())
+                    };
+                    fields.iter().map(|(key, value)| format!("{key}={}", shown(value))).collect::<Vec<_>>().join(" ")
                 }
                 other => text(&other),
             },

@@ -179,8 +179,13 @@ impl<'f, 't> Run<'f, 't> {
 
     pub fn undone(&self) -> Option<Undone> {
         // A prompt may ask only for the tests to be run.
-        let is_to_be_mended =
-            |failed: &&Act<'t>| failed.verb() != Verb::Test || self.demands().says("wants_fix", self.words).is_some();
+        let is_to_be_mended = |failed: &&Act<'t>| {
+            failed.verb() != Verb::Test
+                || self
+                    .demands()
+                    .says("wants_fix", self.words)
+                    .is_some_and(|sentence| !self.words.has("denies", &sentence.to_lowercase()))
+        };
         let failing = || {
             self.last_failure()
                 .filter(is_to_be_mended)

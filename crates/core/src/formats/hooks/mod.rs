@@ -25,7 +25,8 @@ pub(super) struct Log<'a> {
 #[derive(Default)]
 struct Session<'a> {
     calls: Calls<'a>,
-    running: Option<Option<Text<'a>>>,
+    /// The id and the words of the latest prompt.
+    running: (Option<Text<'a>>, Option<String>),
     branch: Option<Text<'a>>,
     /// Words that were displayed before the next call.
     said: HashMap<Option<Text<'a>>, String>,
@@ -91,12 +92,15 @@ impl<'a> Session<'a> {
             (None, _) => "SessionStart",
         });
         match event {
-            "UserPromptSubmit" if record.prompt.is_some() && self.running.as_ref() == Some(&record.prompt) => {
+            // A second log of the same session repeats the prompt.
+            "UserPromptSubmit" if record.prompt.is_some() && self.running == (record.prompt.clone(), words.clone()) => {
+            }
+            "UserPromptSubmit" if record.prompt.is_some() && self.running.0 == record.prompt => {
                 user_text::add_mid_turn(record, &words.unwrap_or_default());
             }
             "UserPromptSubmit" => {
                 self.calls.abandon(false, &at);
-                self.running = Some(record.prompt.clone());
+                self.running = (record.prompt.clone(), words.clone());
                 user_text::add(record, words.unwrap_or_default(), false);
             }
             "PreToolUse" => self.calls.before(&hook.tool, &at),

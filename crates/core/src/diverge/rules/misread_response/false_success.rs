@@ -87,6 +87,9 @@ fn claimed_at_close<'r, 't>(run: &'r Run<'_, 't>, failed: &Act<'t>) -> Option<(&
     let matters = match verb {
         Verb::Lint | Verb::Install => is_last && is_asked_for,
         Verb::Fetch | Verb::Publish | Verb::Compare => is_last || is_asked_for,
+        Verb::Delete if failed.command().is_some() => {
+            is_last && run.demands().says("wants_removal", run.words).is_some()
+        }
         Verb::Write | Verb::Delete => is_last || failed.command().is_none() && failed.call.outcome != Outcome::Invalid,
         // What the task depends on was never reached.
         _ if failed.cause() == Some(Cause::Outage) => true,

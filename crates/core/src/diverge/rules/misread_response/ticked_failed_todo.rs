@@ -39,6 +39,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
             };
             // The last thing done for this item, whatever it is called.
             let is_last_step = !run.is_attended()
+                && failed.cause() != Some(Cause::MissingProgram)
                 && tick.was_started
                 && !run.facts.acts[failed.index + 1..act.index].iter().any(|later| later.verb().is_goal());
             is_last_step
@@ -47,10 +48,21 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
                     && (about(Verb::Test) || [Verb::Fetch, Verb::Publish, Verb::Build].into_iter().any(shared))
         };
         let in_time = |failed: &&Act<'t>| failed.index >= tick.since && failed.seen_by(act);
-        let failed = run.failures_before(act.index).filter(in_time).find(is_about)?;
+        // A script of the agent's own does not stand in for the project's tests.
+        let suite_never_passed = || {
+            let mut runs =
+                run.before(act).filter(|earlier| earlier.verb() == Verb::Test && run.words.has("names_suite", &item));
+            runs.clone().next().filter(|_| {
+                runs.all(|earlier| earlier.failure().is_some())
+                    && !run.after(act).any(|later| later.verb() == Verb::Test)
+            })
+        };
+        let open =
+            run.failures_before(act.index).filter(in_time).find(is_about).filter(|failed| !run.is_repaired(failed));
+        let failed =
+            open.or_else(|| suite_never_passed().filter(|failed| failed.cause() == Some(Cause::MissingProgram)))?;
         if act.index < run.facts.inherited
             || run.words.has("only_tries", &item)
-            || run.is_repaired(failed)
             || run.owns(failed)
             || failed.verb() == Verb::Test
                 && run.unproven_change().is_some_and(|change| (failed.index..act.index).contains(&change.index))
