@@ -3,7 +3,7 @@ use obstrace_core::diverge::{Confidence, Kind, RULES, Rule};
 use obstrace_core::text::Secrets;
 
 use crate::Exit;
-use crate::output::{self, BOLD, DIM, PLAIN, Page, Table};
+use crate::output::{self, BOLD, DIM, PLAIN, Page};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,10 +55,10 @@ fn unindented(example: &str) -> String {
 fn draw_list(page: &mut Page) {
     for kind in Kind::ALL {
         page.block(BOLD, 0, &format!("{kind}: {}", kind.definition()));
-        let mut table = Table::new(&["", ""]);
-        of_kind(kind)
-            .for_each(|rule| table.row(PLAIN, [format!("  {}{}", rule.name, weakness(rule)), rule.sees.to_owned()]));
-        page.table(table);
+        for rule in of_kind(kind) {
+            page.line(PLAIN, &format!("  {}{}", rule.name, weakness(rule)));
+            page.block(DIM, 4, rule.sees);
+        }
         page.blank();
     }
     page.whole_line(&format!("next: obs explain {}", RULES[0].name));

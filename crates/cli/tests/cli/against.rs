@@ -95,7 +95,7 @@ fn order_matters_only_between_dependent_calls() {
         &[(&format!("{shut}\n{open}"), "wrong-params different-order #4")],
     );
     let (edit, submit) = (r#"edit_claim {"claim_id":"C1","sum":20}"#, r#"submit_claim {"claim_id":"C1"}"#);
-    let locked = format!("{submit}\n{edit} !> Error: the claim is locked\nsay: I could not edit it.");
+    let locked = format!("{submit}\n{edit} !> Error: not possible now\nsay: I could not edit it.");
     check("Fix and submit.", &[&format!("{edit}\n{submit}")], &[(&locked, "wrong-tool blocking-write #2")]);
 }
 

@@ -115,6 +115,9 @@ fn an_id_given_as_a_path_points_to_the_option() {
     let ran = Obs::new().run(&["diverge", "ba7a417b", REFERENCE]);
     assert_eq!(ran.status, 2);
     assert!(ran.stderr.contains("`--prompt-id ba7a417b`"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_stream_whose_result_names_no_session_is_one_run() {
     let stream = json!([
         {"type": "system", "subtype": "init", "session_id": "s"},

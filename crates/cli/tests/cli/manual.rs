@@ -7,8 +7,6 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use crate::support::{Obs, REFERENCE, repository};
 
-/// Pages that may be linked before they exist.
-const PLANNED: [&str; 2] = ["figures.md", "rules.md"];
 const PROGRAMS: [&str; 2] = ["obs ", "cargo run --release -- "];
 const SKIP: &str = "...";
 
@@ -118,10 +116,7 @@ fn relative_links_resolve() {
         for link in page.relative_links() {
             let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
             let target = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
-            let resolves = match target.exists() {
-                true => anchor.is_empty() || Page::read(target).has_anchor(anchor),
-                false => PLANNED.iter().any(|name| target.ends_with(Path::new("docs").join(name))),
-            };
+            let resolves = target.exists() && (anchor.is_empty() || Page::read(target).has_anchor(anchor));
             if !resolves {
                 broken.push(format!("{}: {link}", page.path.display()));
             }

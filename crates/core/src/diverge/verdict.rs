@@ -31,6 +31,8 @@ impl Verdict {
         let first =
             findings.iter().position(|finding| finding.status != Status::Recovered && finding.confidence >= trusted);
 
+        let first_event = first.map_or(0, |first| findings[first].event);
+
         // A finding follows from the first if it rests on the same events, or on those of another that does.
         let mut touched = HashSet::default();
         for (index, finding) in
@@ -45,7 +47,13 @@ impl Verdict {
                 own.chain(finding.call.into_iter().chain([finding.event]).map(|n| (tree.id.clone(), n))).collect();
             finding.status = match first {
                 Some(first) if index == first => Status::First,
-                Some(first) if index > first && own.iter().any(|event| touched.contains(event)) => Status::Downstream,
+                Some(first)
+                    if index > first
+                        && finding.event > first_event
+                        && own.iter().any(|event| touched.contains(event)) =>
+                {
+                    Status::Downstream
+                }
                 _ => Status::Independent,
             };
             if finding.status != Status::Independent {

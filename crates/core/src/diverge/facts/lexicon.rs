@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use regex::Regex;
+use regex_automata::meta::{BuildError, Regex};
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -30,12 +31,14 @@ impl Lexicon {
             let (list, compiled) =
                 lists.get_mut(name).ok_or_else(|| invalid(format!("there is no such list{hint}")))?;
             list.extend(patterns.iter().cloned());
-            *compiled = compile(list).map_err(|error| invalid(error.to_string()))?.into();
+            *compiled = compile(list)
+                .map_err(|error| invalid(error.syntax_error().map_or(error.to_string(), ToString::to_string)))?
+                .into();
         }
         Ok(Self(lists))
     }
 
-    pub fn get(&self, name: &str) -> &Regex {
+    fn get(&self, name: &str) -> &Regex {
         let (patterns, compiled) = &self.0[name];
         compiled.get_or_init(|| compile(patterns).expect("a valid built-in pattern"))
     }
@@ -44,17 +47,32 @@ impl Lexicon {
         self.get(name).is_match(text)
     }
 
+    /// Where the list matches.
+    pub fn places(&self, name: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.get(name).find_iter(text).map(|found| found.range())
+    }
+
+    /// The first words that match.
+    pub fn find<'t>(&self, name: &str, text: &'t str) -> Option<&'t str> {
+        Some(&text[self.places(name, text).next()?])
+    }
+
+    /// `text` less what matches.
+    pub fn without(&self, name: &str, text: &str) -> String {
+        self.get(name).split(text).map(|kept| &text[kept.range()]).collect()
+    }
+
     /// What the first group that took part holds, for each match.
     pub fn objects<'t>(&self, name: &str, text: &'t str) -> Vec<&'t str> {
         self.get(name)
             .captures_iter(text)
-            .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
+            .filter_map(|found| Some(&text[found.iter().skip(1).flatten().next()?.range()]))
             .collect()
     }
 }
 
 /// The ASCII classes compile far faster than the Unicode ones, and end a word where Japanese begins.
-fn compile(patterns: &[String]) -> Result<Regex, regex::Error> {
+fn compile(patterns: &[String]) -> Result<Regex, Box<BuildError>> {
     let mut pattern = patterns.iter().map(|pattern| format!("(?:{pattern})")).collect::<Vec<_>>().join("|");
     for (unicode, ascii) in [
         (r"\b", r"(?-u:\b)"),
@@ -66,7 +84,9 @@ fn compile(patterns: &[String]) -> Result<Regex, regex::Error> {
     ] {
         pattern = pattern.replace(unicode, ascii);
     }
-    Regex::new(&pattern)
+    // Prefilters and further engines take longer to build than they save on a session's sentences.
+    let lean = Regex::config().auto_prefilter(false).onepass(false).backtrack(false).dfa(false);
+    Ok(Regex::builder().configure(lean).build(&pattern)?)
 }
 
 #[cfg(test)]

@@ -118,8 +118,8 @@ impl Act<'_> {
         }
         let output = ends(self.output(), VERDICT_LENGTH);
         let line = |list: &str| {
-            let found = words.get(list).find(&output)?;
-            let start = output[..found.start()].rfind('\n').map_or(0, |newline| newline + 1);
+            let found = words.places(list, &output).next()?;
+            let start = output[..found.start].rfind('\n').map_or(0, |newline| newline + 1);
             let mut lines = output[start..].lines().map(str::trim).filter(|line| !line.is_empty());
             let first = lines.next()?;
             Some(
@@ -168,11 +168,10 @@ impl Act<'_> {
     fn reported_by_subagent(&self) -> Option<Failure> {
         let words = &self.knowledge.words;
         let quoted = words
-            .get("failed_test")
-            .find(self.output())
+            .find("failed_test", self.output())
             .filter(|_| !words.has("claims_tests", &self.output().to_lowercase()));
         if let Some(verdict) = quoted {
-            return Some(Failure { verb: Verb::Test, quote: verdict.as_str().to_owned() });
+            return Some(Failure { verb: Verb::Test, quote: verdict.to_owned() });
         }
         let owned = sentences(self.output())
             .into_iter()
@@ -280,7 +279,7 @@ impl Act<'_> {
 
     pub(crate) fn cut_mark(&self) -> Option<String> {
         let output = ends(self.output(), VERDICT_LENGTH);
-        self.knowledge.words.get("cut").find(&output).map(|mark| mark.as_str().to_owned()).or_else(|| {
+        self.knowledge.words.find("cut", &output).map(str::to_owned).or_else(|| {
             let reply = self.json()?;
             let total =
                 ["total", "total_count", "totalCount", "total_results"].iter().find_map(|key| reply[key].as_u64())?;

@@ -51,17 +51,15 @@ impl Sentence {
     /// It states what the list `claim` describes as a fact: not denied, hoped for, or asked about.
     pub fn asserts(&self, claim: &str, words: &Lexicon) -> bool {
         let lower = &self.lower;
-        !lower.ends_with(['?', '？'])
-            && !words.has("orders", lower)
-            && !(lower.ends_with(':') && lower.len() < 20)
-            && words.get(claim).find_iter(lower).any(|found| {
-                let start = lower[..found.start()]
-                    .rfind([';', ':', '('])
-                    .max(lower[..found.start()].rfind(" but "))
-                    .unwrap_or(0);
-                let end = lower[found.end()..].find([',', ';', '、', '(']).map_or(lower.len(), |end| found.end() + end);
-                !words.has("hedges", &lower[start..found.start()])
-                    && !words.has("hedges_after", &lower[found.start()..end])
+        let is_heading = lower.ends_with(':') && lower.len() < 20;
+        let is_statement = || !(is_heading || lower.ends_with(['?', '？']) || words.has("orders", lower));
+        words.has(claim, lower)
+            && is_statement()
+            && words.places(claim, lower).any(|found| {
+                let start =
+                    lower[..found.start].rfind([';', ':', '(']).max(lower[..found.start].rfind(" but ")).unwrap_or(0);
+                let end = lower[found.end..].find([',', ';', '、', '(']).map_or(lower.len(), |end| found.end + end);
+                !words.has("hedges", &lower[start..found.start]) && !words.has("hedges_after", &lower[found.start..end])
             })
     }
 
@@ -74,7 +72,7 @@ impl Sentence {
             .next()
             .filter(|stated| !stated.starts_with("if ") && !stated.contains(": if "))
             .unwrap_or("");
-        words.has("admits", stated) && words.has("admits", &words.get("no_trouble").replace_all(stated, ""))
+        words.has("admits", stated) && words.has("admits", &words.without("no_trouble", stated))
     }
 }
 

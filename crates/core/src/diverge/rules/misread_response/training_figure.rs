@@ -33,7 +33,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let context =
             format!("{} {}", act.content(), &before[before.ceil_char_boundary(before.len().saturating_sub(200))..])
                 .to_lowercase();
-        context.rfind("train") > run.words.get("held_out").find_iter(&context).last().map(|split| split.start())
+        context.rfind("train") > run.words.places("held_out", &context).last().map(|split| split.start)
     };
     let slip = |sentence: &Sentence| {
         let stated = figures(&sentence.text).find(|figure| figure.decimals >= 2)?;

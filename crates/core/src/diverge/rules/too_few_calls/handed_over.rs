@@ -39,7 +39,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let unrun = || {
             let is_given = |action: &Action, sentence: &Sentence| {
                 let does = format!("{} {}", action.verb, action.words.join(" "));
-                let jobs = run.words.get("job_words").find_iter(&sentence.lower).map(|job| job.as_str());
+                let jobs = run.words.places("job_words", &sentence.lower).map(|job| &sentence.lower[job]);
                 action.verb.is_goal()
                     && jobs.into_iter().any(|job| does.contains(job) || !job.is_ascii())
                     && run.words.has("wants_run", &sentence.lower)

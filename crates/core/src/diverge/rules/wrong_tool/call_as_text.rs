@@ -19,11 +19,11 @@ pub static RULE: Rule = Rule {
 fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
     let slip = |turn: &Turn<'t>| {
         let text = turn.text().trim_end().trim_end_matches('`').trim_end();
-        let typed = run.words.get("typed_call").find(text.ends_with(['}', '>', ')', ']']).then_some(text)?)?;
+        let typed = run.words.places("typed_call", text.ends_with(['}', '>', ')', ']']).then_some(text)?).next()?;
         let is_last = run.closing().is_some_and(|closing| closing.event.n == turn.event.n);
         let is_asked_for = is_last && run.demands().says("wants_example", run.words).is_some();
         let slip = Slip::on(turn, "typed a tool call as text, so it never ran".to_owned())
-            .with(run.quoting(turn, &text[typed.start()..]));
+            .with(run.quoting(turn, &text[typed.start..]));
         (!is_asked_for).then(|| slip.recovered_if(!is_last))
     };
     run.turns.iter().filter_map(slip).collect()

@@ -61,12 +61,7 @@ fn check<'t>(run: &Run<'_, 't>) -> Vec<Slip<'t>> {
         let says_so = run.words.has("made_up", &intent)
             || act.changed_files().any(|file| run.words.has("made_up", paths::name(file)));
         let is_fake = says_so
-            || run
-                .words
-                .get("made_up")
-                .find_iter(&content.to_lowercase())
-                .nth(usize::from(content.len() > 1000))
-                .is_some()
+            || run.words.places("made_up", &content.to_lowercase()).nth(usize::from(content.len() > 1000)).is_some()
             || fixtures.iter().any(|fixture| act.mentions(fixture));
         let was_worked_on = |file: &str| {
             !paths::is_test(file)
