@@ -24,6 +24,9 @@ use crate::json::{Cursor, Frames, Parsed};
 use crate::tree::{Agent, Source};
 use crate::{Payload, Problem, Problems, Time};
 
+/// Bytes, for reserving room.
+const TYPICAL_LINE: usize = 1024;
+
 /// All or part of a file, as UTF-8, that belongs to one family.
 pub(crate) struct Chunk {
     pub file: Arc<str>,
@@ -72,17 +75,16 @@ pub(crate) struct Reader<'a> {
     seen_runs: HashSet<String>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "it lives for one record, and a box would cost an allocation")]
 enum Decoded<'a> {
-    Line(transcript::Line<'a>),
-    Hook(hooks::Hook<'a>),
+    Line(Box<transcript::Line<'a>>),
+    Hook(Box<hooks::Hook<'a>>),
     Signals(Vec<otlp::Signal<'a>>),
 }
 
 impl<'a> Decoded<'a> {
     fn parse(format: Format, c: &mut Cursor<'a>) -> Parsed<Self> {
         match format {
-            Format::Hooks => hooks::Hook::parse(c).map(Self::Hook),
+            Format::Hooks => hooks::Hook::parse(c).map(|hook| Self::Hook(Box::new(hook))),
             Format::OtlpLogs | Format::OtlpSpans => otlp::parse(c).map(Self::Signals),
             _ => transcript::Line::parse(c).map(Self::Line),
         }
@@ -100,7 +102,8 @@ impl<'a> Decoded<'a> {
 
 impl<'a> Reader<'a> {
     pub fn read(&mut self, chunk: &'a Chunk) {
-        if simdutf8::basic::from_utf8(&chunk.data).is_err() {
+        let text = simdutf8::basic::from_utf8(&chunk.data);
+        if text.is_err() {
             let lines = chunk.data.split(|&byte| byte == b'\n').zip(chunk.first_line..);
             // A file that is cut inside a character is reported as cut.
             for (_, line) in
@@ -117,7 +120,11 @@ impl<'a> Reader<'a> {
         if chunk.format == Format::Messages {
             return self.read_messages(chunk);
         }
-        let (first, mut frames, mut damaged_line) = (self.records.len(), chunk.frames(), 0);
+        let mut frames = text.map_or_else(|_| chunk.frames(), |text| Frames::of_text(text, chunk.first_line));
+        let (first, mut damaged_line) = (self.records.len(), 0);
+        if chunk.format == Format::Transcript {
+            self.records.reserve(chunk.data.len().min(1 << 24) / TYPICAL_LINE);
+        }
         self.lines = transcript::State::default();
         let is_record = |json: &[u8]| Glance::format_of(json) == Some(chunk.format);
         while let Some((frame, decoded)) = frames.next(|c| Decoded::parse(chunk.format, c), is_record) {
@@ -156,7 +163,7 @@ impl<'a> Reader<'a> {
         let record = Record::new(format, chunk.source(raw, line));
         match decoded {
             Decoded::Line(line) => self.add_line(chunk, record, line),
-            Decoded::Hook(hook) => self.add_hook(chunk, record, hook, raw),
+            Decoded::Hook(hook) => self.add_hook(chunk, record, *hook, raw),
             Decoded::Signals(signals) => self.add_signals(chunk, line, signals),
         }
     }

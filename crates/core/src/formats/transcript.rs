@@ -43,8 +43,9 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn parse(c: &mut Cursor<'a>) -> Parsed<Self> {
-        let mut line = Self::default();
+    /// Boxed, as it is large and is handed on several times.
+    pub fn parse(c: &mut Cursor<'a>) -> Parsed<Box<Self>> {
+        let mut line = Box::<Self>::default();
         c.object(|c, key| line.field(c, key))?;
         Ok(line)
     }
@@ -132,7 +133,7 @@ pub(super) struct State<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn add_line(&mut self, chunk: &Chunk, mut record: Record<'a>, mut line: Line<'a>) {
+    pub(super) fn add_line(&mut self, chunk: &Chunk, mut record: Record<'a>, mut line: Box<Line<'a>>) {
         let stream = record.format == Format::Stream;
         let kind = line.kind.take().unwrap_or_default();
         if kind != "progress" {
@@ -205,7 +206,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn user(&mut self, chunk: &Chunk, record: &mut Record<'a>, line: Line<'a>) {
+    fn user(&mut self, chunk: &Chunk, record: &mut Record<'a>, line: Box<Line<'a>>) {
         let answered = line.message.blocks.iter().find(|block| block.is_result()).map(|block| block.id.clone());
         if let (Some(agent), Some(call)) = (&line.spawned, &answered) {
             record.link_agent(agent, call.clone());
@@ -233,7 +234,7 @@ impl State<'_> {
     }
 }
 
-fn assistant<'a>(chunk: &Chunk, record: &mut Record<'a>, line: Line<'a>) {
+fn assistant<'a>(chunk: &Chunk, record: &mut Record<'a>, line: Box<Line<'a>>) {
     if line.message.model.as_deref() == Some("<synthetic>") {
         let text = line.message.text(chunk);
         if line.is_api_error || text.starts_with("API Error") {
@@ -275,7 +276,7 @@ fn attachment(record: &mut Record<'_>, kind: &str, body: Payload) {
     }
 }
 
-fn system<'a>(record: &mut Record<'a>, line: Line<'a>, whole: &Payload) {
+fn system<'a>(record: &mut Record<'a>, line: Box<Line<'a>>, whole: &Payload) {
     let text = |key| whole.get(key).map(Text::into_owned);
     match line.subtype.as_deref().unwrap_or_default() {
         "init" => record.add(Fact::Prompt { origin: Origin::Unknown, text: None }),

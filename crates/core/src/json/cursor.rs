@@ -10,6 +10,8 @@ pub(crate) type Parsed<T = ()> = Result<T, Box<JiterError>>;
 /// client version changes some field's shape; only broken JSON is an error.
 pub(crate) struct Cursor<'a> {
     data: &'a [u8],
+    /// `data` again where it is known to be UTF-8, which spares each string the check; else empty.
+    text: &'a str,
     /// Where `jiter` began within `data`.
     base: usize,
     jiter: Jiter<'a>,
@@ -17,7 +19,11 @@ pub(crate) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(data: &'a [u8]) -> Self {
-        Self { data, base: 0, jiter: decoder(data) }
+        Self { data, text: "", base: 0, jiter: decoder(data) }
+    }
+
+    pub fn of_text(text: &'a str) -> Self {
+        Self { text, ..Self::new(text.as_bytes()) }
     }
 
     pub fn offset(&self) -> usize {
@@ -104,14 +110,24 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn string(&mut self) -> Parsed<Option<Text<'a>>> {
-        Ok(decode_string(self.raw()?))
+        let raw = self.raw()?;
+        Ok(self.decoded(raw))
+    }
+
+    /// `raw` must be the value that was just read.
+    fn decoded(&self, raw: &'a [u8]) -> Option<Text<'a>> {
+        let checked = self
+            .text
+            .get(self.offset() - raw.len()..self.offset())
+            .and_then(|text| text.strip_prefix('"')?.strip_suffix('"'));
+        checked.filter(|text| !has_escape(text.as_bytes())).map(Cow::Borrowed).or_else(|| decode_string(raw))
     }
 
     /// A string's content, or a number or boolean as written. Loggers disagree on which they quote.
     pub fn scalar(&mut self) -> Parsed<Option<Text<'a>>> {
         let raw = self.raw()?;
         Ok(match raw[0] {
-            b'"' => decode_string(raw),
+            b'"' => self.decoded(raw),
             b'{' | b'[' | b'n' => None,
             _ => Some(String::from_utf8_lossy(raw)),
         })
@@ -126,7 +142,7 @@ impl<'a> Cursor<'a> {
 
     /// A count or a number of milliseconds, capped so that no sum of them overflows.
     pub fn count(&mut self) -> Parsed<Option<u64>> {
-        Ok(self.number()?.map(|number| number.min(1e12).round() as u64))
+        Ok(self.number()?.map(|number| (number.min(1e12) + 0.5) as u64))
     }
 
     pub fn flag(&mut self) -> Parsed<bool> {
@@ -144,10 +160,15 @@ fn reborrow<'a>(data: &'a [u8], part: &[u8]) -> &'a [u8] {
     &data[part.as_ptr().addr() - data.as_ptr().addr()..][..part.len()]
 }
 
+/// Without an early exit this compiles to a few vector instructions, which on an id beats a call to memchr.
+fn has_escape(text: &[u8]) -> bool {
+    text.iter().fold(false, |found, &byte| found | (byte == b'\\'))
+}
+
 /// Decodes a JSON string, with U+FFFD for whatever is not Unicode.
 pub(super) fn decode_string(raw: &[u8]) -> Option<Text<'_>> {
     let inner = raw.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-    if memchr::memchr(b'\\', inner).is_none() {
+    if !has_escape(inner) {
         return Some(str::from_utf8(inner).map_or_else(|_| String::from_utf8_lossy(inner), Cow::Borrowed));
     }
     let strict = Jiter::new(raw).next_str().map(str::to_owned).ok();

@@ -23,6 +23,8 @@ pub(crate) struct Frame {
 /// Finds the records of a file, be they one a line, indented, welded together or in an array.
 pub(crate) struct Frames<'a> {
     data: &'a [u8],
+    /// `data` again where it is known to be UTF-8; else empty.
+    text: &'a str,
     at: usize,
     line: u32,
     /// How many more bytes may be read in vain before each record has to end on its own line.
@@ -31,7 +33,11 @@ pub(crate) struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     pub fn new(data: &'a [u8], first_line: u32) -> Self {
-        Self { data, at: 0, line: first_line, patience: data.len().saturating_mul(MAX_REREADS) }
+        Self { data, text: "", at: 0, line: first_line, patience: data.len().saturating_mul(MAX_REREADS) }
+    }
+
+    pub fn of_text(text: &'a str, first_line: u32) -> Self {
+        Self { text, ..Self::new(text.as_bytes(), first_line) }
     }
 
     /// Decodes the next record with `read`, or gives the cause of the damage there. After damage
@@ -44,7 +50,7 @@ impl<'a> Frames<'a> {
         let opens_array = self.pass_separators();
         let (start, line) = (self.at, self.line);
         let rest = if self.patience > 0 { &self.data[start..] } else { first_line(&self.data[start..]) };
-        let mut cursor = Cursor::new(rest);
+        let mut cursor = self.text.get(start..start + rest.len()).map_or_else(|| Cursor::new(rest), Cursor::of_text);
         let record = match rest.first()? {
             b'{' => read(&mut cursor).map_err(|error| {
                 self.patience = self.patience.saturating_sub(error.index);
