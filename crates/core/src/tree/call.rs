@@ -82,8 +82,9 @@ impl Call {
                 Value::Null => String::new(),
                 Value::Object(fields) => {
                     // Quotes show where a value with spaces ends, to a reader and to the masking of credentials.
-                    let shown = |value: &Value| {
-                        Some(text(value)).filter(|text| !text.contains(' ')).unwrap_or_else(|| value.to_string())
+                    let shown = |value: &Value| match value.as_str() {
+                        Some(text) if text.contains(' ') => format!("\"{text}\""),
+                        _ => text(value),
                     };
                     fields.iter().map(|(key, value)| format!("{key}={}", shown(value))).collect::<Vec<_>>().join(" ")
                 }
