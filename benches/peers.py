@@ -22,7 +22,9 @@ def main() -> None:
     def obs(*words: str) -> Entrant:
         return Entrant(f"obs {' '.join(words[:2])}", [args.obs, *words, projects])
 
-    listed = subprocess.run([args.obs, "list", "-n", "500", "--format", "json", projects], capture_output=True, check=True)
+    listed = subprocess.run(
+        [args.obs, "list", "-n", "500", "--format", "json", projects], capture_output=True, check=True
+    )
     prompts = [prompt for prompt in json.loads(listed.stdout)["prompts"] if prompt["tool_calls"] >= 10]
     wanted = prompts[len(prompts) // 2]["prompt_id"]
     finders = [obs(command, "--prompt-id", wanted) for command in ("filter", "diverge", "durations")]

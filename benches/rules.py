@@ -16,7 +16,9 @@ def tally(obs: Path, folder: Path) -> Counter[tuple[str, str]]:
         for labels in sorted(folder.rglob("labels.jsonl")):
             for label in map(json.loads, labels.read_text(encoding="utf-8").splitlines()):
                 command = [obs.resolve(), "diverge", labels.parent / "traces" / label["trace"], "--format", "json"]
-                report = json.loads(subprocess.run(command, capture_output=True, env={"HOME": home}, check=False).stdout)
+                report = json.loads(
+                    subprocess.run(command, capture_output=True, env={"HOME": home}, check=False).stdout
+                )
                 first = next((prompt["first"] for prompt in report["prompts"] if prompt["first"]), None)
                 if first:
                     standing = [error["index"] for error in label["all_errors"] if not error.get("recovered")]
