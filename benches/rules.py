@@ -15,7 +15,8 @@ def tally(obs: Path, folder: Path) -> Counter[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as home:
         for labels in sorted(folder.rglob("labels.jsonl")):
             for label in map(json.loads, labels.read_text(encoding="utf-8").splitlines()):
-                command = [obs.resolve(), "diverge", labels.parent / "traces" / label["trace"], "--format", "json"]
+                trace = labels.parent / "traces" / label["trace"]
+                command: list[str | Path] = [obs.resolve(), "diverge", trace, "--format", "json"]
                 report = json.loads(
                     subprocess.run(command, capture_output=True, env={"HOME": home}, check=False).stdout
                 )
