@@ -100,6 +100,18 @@ fn the_nan_that_python_writes_costs_nothing() {
 }
 
 #[test]
+fn a_content_block_of_an_unknown_type_is_counted() {
+    let obs = Obs::new();
+    let content = json!([{"type": "text", "text": "Look"}, {"type": "image"}, {"type": "hologram"}]);
+    let message = json!({"role": "user", "content": content});
+    let line = json!({"type": "user", "uuid": "1", "parentUuid": null, "sessionId": "s", "message": message});
+    for (name, trace) in [("run.json", json!([message])), ("session.jsonl", line)] {
+        let listed = obs.json(&["list", &obs.write(name, trace.to_string())]);
+        assert_eq!(listed["problems"]["unknown_fields"], 1, "{name}");
+    }
+}
+
+#[test]
 fn settings_are_read_as_windows_saves_them() {
     let (obs, settings) = (Obs::new(), "\u{feff}[prices.claude-opus-5-6]\r\ninput = 0\r\noutput = 1e6\r\n");
     let run =

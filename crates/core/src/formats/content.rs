@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use super::outcome::classify;
 use super::record::{Fact, Record};
-use super::{Chunk, user_text};
+use super::{Chunk, known, user_text};
 use crate::json::{Cursor, Parsed, Text};
 use crate::tree::{Call, Response};
 use crate::{Payload, Usage};
@@ -71,6 +71,10 @@ impl<'a> Message<'a> {
     pub fn text(&self, chunk: &Chunk) -> String {
         let texts = self.blocks.iter().filter(|block| block.is_text()).filter_map(|block| block.body);
         texts.map(|body| chunk.payload(body).text().into_owned()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn unknown_blocks(&self) -> u64 {
+        self.blocks.iter().filter(|block| !block.is_known()).count() as u64
     }
 
     /// Adds the response and its calls. `response` holds what the line around the message knows.
@@ -149,6 +153,13 @@ impl<'a> Block<'a> {
             _ => c.skip()?,
         }
         Ok(())
+    }
+
+    fn is_known(&self) -> bool {
+        match self.kind.as_deref() {
+            Some("thinking" | "redacted_thinking" | "tool_use") => true,
+            kind => self.is_text() || self.is_result() || kind.is_some_and(known::block_type),
+        }
     }
 
     fn is_text(&self) -> bool {

@@ -9,6 +9,10 @@ pub(super) fn line_type(name: &str) -> bool {
         | "tools-used" | "worktree-state")
 }
 
+pub(super) fn block_type(name: &str) -> bool {
+    matches!(name, "document" | "image" | "image_url" | "input_image")
+}
+
 #[rustfmt::skip]
 pub(super) fn message_field(name: &[u8]) -> bool {
     matches!(name,

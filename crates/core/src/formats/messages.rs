@@ -118,7 +118,12 @@ impl<'a> Reader<'a> {
             record.at = self.time(time.as_deref(), &record.source);
             record.session = Some(session.clone().into());
             let result = Call { finished: record.at, asked: Some(false), ..Call::default() };
-            match message.role.take().map(|role| role.to_ascii_lowercase()).as_deref() {
+            let role = message.role.take().map(|role| role.to_ascii_lowercase());
+            // A tool's answer is kept whole, whatever its blocks are.
+            if !matches!(role.as_deref(), Some("tool" | "function")) {
+                self.problems.add(Problem::UnknownFields, message.unknown_blocks());
+            }
+            match role.as_deref() {
                 Some("system" | "developer") => system.push(Payload::of(message.text(chunk))),
                 Some("user" | "human") => message.add_user_turn(chunk, &mut record, result, false),
                 Some("tool" | "function") => message.answer.add_result(chunk, &mut record, result),

@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         let whole = Payload::new(record.source.record.clone());
         match &*kind {
             "assistant" | "user" => {
-                self.problems.add(Problem::UnknownFields, line.unknown_fields);
+                self.problems.add(Problem::UnknownFields, line.unknown_fields + line.message.unknown_blocks());
                 if kind == "user" { self.user(chunk, &mut record, line) } else { assistant(chunk, &mut record, line) }
             }
             "attachment" => {
